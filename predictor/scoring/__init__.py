@@ -1,0 +1,1 @@
+"""Text to scores. Imports neither Django nor `training`."""

@@ -1,0 +1,148 @@
+"""A bundle's folder: its manifest, and the files beside it. `docs/bundles.md` has the format."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
+from safetensors import SafetensorError
+
+from . import demographics
+from .calibration import Calibration
+from .errors import BundleError, InklingError, describe
+from .traits import TRAITS, Scale
+
+FORMAT = 1
+MANIFEST_FILE = "manifest.json"
+CALIBRATION_FILE = "calibration.json"
+FINGERPRINTS_FILE = "training-texts.txt"
+FIGURES_FILE = "figures.json"
+CARD_FILE = "README.md"
+MAX_WINDOW_TOKENS = 448  # leaves room for the longest prompt
+
+
+class Backbone(BaseModel):
+    source: str
+    revision: str | None
+    digest: str
+    layers: int = Field(gt=0)
+    tuned_layers: int = Field(gt=0)
+
+
+class Member(BaseModel):
+    name: str = Field(pattern=r"^\w[\w.-]*$")  # also its folder
+    kind: Literal["deberta", "ngrams"]
+    weight: float = Field(gt=0)
+    checkpoint: bool = False  # its folder holds a whole checkpoint, not adapters
+
+    @property
+    def has_adapters(self) -> bool:
+        return self.kind == "deberta" and not self.checkpoint
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    name: str
+    traits: dict[str, Scale]
+    fields: list[demographics.Field]
+    explains: bool = False
+    corpora: list[str]
+    window_tokens: int = Field(gt=0, le=MAX_WINDOW_TOKENS)
+    half_words: int = Field(ge=0)
+    backbone: Backbone | None = None
+    members: list[Member]
+    checksums: dict[str, str] = {}
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, version: int) -> int:
+        if version != FORMAT:
+            raise ValueError(f"this Inkling reads format {FORMAT}, not {version}; upgrade Inkling")
+        return version
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if not self.traits or not set(self.traits) <= set(TRAITS):
+            raise ValueError(f"traits must be among {', '.join(TRAITS)}")
+        if not math.isclose(sum(member.weight for member in self.members), 1, abs_tol=1e-3):
+            raise ValueError("the members' weights must add up to 1")
+        if sum(member.weight for member in self.members if member.kind == "deberta") < 0.499:
+            raise ValueError("the DeBERTa members must have at least half of the weight")
+        if self.backbone is None and any(member.has_adapters for member in self.members):
+            raise ValueError("members with adapters need a backbone")
+        return self
+
+    def save(self, folder: Path) -> None:
+        """Write the manifest last: it records a checksum of every weight file in the folder."""
+        checksums = {p.relative_to(folder).as_posix(): _checksum(p) for p in sorted(folder.glob("*/*.safetensors"))}
+        text = self.model_copy(update={"checksums": checksums}).model_dump_json(indent=2)
+        (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+    calibration: Calibration
+    version: str
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        with reading(folder):
+            manifest = Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
+            calibration = Calibration.model_validate_json((folder / CALIBRATION_FILE).read_bytes())
+            for name, checksum in manifest.checksums.items():
+                if _checksum(folder / name) != checksum:
+                    raise BundleError(f"{name} is damaged: its checksum is not the manifest's.")
+            if any(set(case.traits) != set(manifest.traits) for case in calibration.cases):
+                raise BundleError(f"{CALIBRATION_FILE} and the manifest name different traits.")
+        contents = json.dumps([manifest.model_dump(), calibration.model_dump()])
+        version = f"{manifest.name}@{hashlib.sha256(contents.encode()).hexdigest()[:6]}"
+        return cls(folder, manifest, calibration, version)
+
+    def fingerprints(self) -> set[str]:
+        with reading(self.folder):
+            return set((self.folder / FINGERPRINTS_FILE).read_text().split())
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a bundle's files into a message that says what to do."""
+    try:
+        yield
+    except (BundleError, OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = describe(error) if isinstance(error, ValidationError) else str(error)
+        raise BundleError(
+            f"The model in {folder} cannot be loaded. {cause.rstrip('.')}.\n"
+            "If its files are missing or damaged, restore them (reinstall Inkling for the shipped model), "
+            "or set INKLING_MODEL to the folder of another bundle."
+        ) from error
+
+
+def check_vacant(output: Path) -> None:
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise InklingError(f"{output} already exists and is not an empty folder. Choose another, or remove it.")
+
+
+@contextmanager
+def writing(output: Path) -> Iterator[Path]:
+    """A folder that becomes `output` once it is complete, so that half a bundle is never left there."""
+    check_vacant(output)
+    output = output.resolve()
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=output.parent, prefix=".inkling-") as temporary:
+        folder = Path(temporary) / "bundle"
+        folder.mkdir()
+        yield folder
+        folder.replace(output)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,131 @@
+"""DeBERTa-v3's forward pass over the weights that `transformers` loads.
+
+The stock model projects every relative position in every layer on every call, then gathers.
+Here the projections are made once, n tokens use 2n of them, and a reshape replaces the gather.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.utils.rnn import pad_sequence
+from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+from .windows import Passage
+
+MAX_TOKENS = 512
+
+
+class Batch(NamedTuple):
+    ids: Tensor  # [passages, tokens]
+    padding: Tensor  # [passages, 1, 1, tokens]: 0, or minus infinity past the end
+    shares: Tensor  # [passages, 1, tokens]: each token's share of its window's mean
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage], device: torch.device) -> "Batch":
+        ids = pad_sequence([torch.tensor(p.ids) for p in passages], batch_first=True)
+        places = torch.arange(ids.shape[1])
+        starts, ends = torch.tensor([(p.start, len(p.ids)) for p in passages]).T[..., None]
+        padding = torch.where(places < ends, 0.0, -torch.inf)
+        shares = ((places >= starts) & (places < ends - 1)) / (ends - 1 - starts)
+        return cls(ids.to(device), padding[:, None, None].to(device), shares[:, None].to(device))
+
+
+class Layer(nn.Module):
+    """One encoder layer. Its query and key weights must stay as they are: the tables depend on them."""
+
+    position_keys: Tensor | None
+    position_queries: Tensor | None
+
+    def __init__(self, stock: Any, positions: Tensor | None) -> None:
+        super().__init__()
+        attention = stock.attention.self
+        self.heads: int = attention.num_attention_heads
+        self.query, self.key, self.value = attention.query_proj, attention.key_proj, attention.value_proj
+        self.mix, self.mix_norm = stock.attention.output.dense, stock.attention.output.LayerNorm
+        self.expand, self.activation = stock.intermediate.dense, stock.intermediate.intermediate_act_fn
+        self.contract, self.norm = stock.output.dense, stock.output.LayerNorm
+        self.scale = (attention.attention_head_size * (1 + len(attention.pos_att_type))) ** -0.5
+
+        keys = queries = None
+        if positions is not None and "c2p" in attention.pos_att_type:
+            project = self.key if attention.share_att_key else attention.pos_key_proj
+            keys = self._split(project(positions.flip(0))).mT * self.scale
+        if positions is not None and "p2c" in attention.pos_att_type:
+            project = self.query if attention.share_att_key else attention.pos_query_proj
+            queries = self._split(project(positions)).mT * self.scale
+        self.register_buffer("position_keys", keys, persistent=False)  # [heads, width, distances]
+        self.register_buffer("position_queries", queries, persistent=False)
+
+    def _split(self, states: Tensor) -> Tensor:
+        return torch.unflatten(states, -1, (self.heads, -1)).transpose(-3, -2)
+
+    def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+        n = states.shape[1]
+        query, key, value = (self._split(project(states)) for project in (self.query, self.key, self.value))
+        near = slice(MAX_TOKENS - n, MAX_TOKENS + n)
+        bias = padding
+        if self.position_keys is not None:
+            bias = bias + _skew(query @ self.position_keys[..., near], n - 1)
+        if self.position_queries is not None:
+            bias = bias + _skew(key @ self.position_queries[..., near], n).mT
+        attended = scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
+        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
+        output: Tensor = self.norm(states + self.contract(self.activation(self.expand(states))))
+        return output
+
+
+def _skew(scores: Tensor, first: int) -> Tensor:
+    """[..., n, 2n] by distance to [..., n, n] by token: row i is read from column `first - i` on."""
+    n = scores.shape[-2]
+    flat = scores.flatten(-2)[..., first : first + n * (2 * n - 1)]
+    return torch.unflatten(flat, -1, (n, 2 * n - 1))[..., :n]
+
+
+class Trunk(nn.Module):
+    """The embeddings and lower layers: token ids to states [passages, tokens, hidden]."""
+
+    def __init__(self, embeddings: nn.Module, layers: Sequence[Layer]) -> None:
+        super().__init__()
+        self.embeddings = embeddings
+        self.layers = nn.ModuleList(layers)
+
+    def forward(self, batch: Batch) -> Tensor:
+        states: Tensor = self.embeddings(batch.ids)
+        for layer in self.layers:
+            states = layer(states, batch.padding)
+        return states
+
+
+class Top(nn.Module):
+    """A member's own layers: the trunk's states to each window's mean state [passages, hidden]."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(layers)
+
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        for layer in self.layers:
+            states = layer(states, batch.padding)
+        return (batch.shares @ states)[:, 0]
+
+
+def split(model: Any, top_layers: int) -> tuple[Trunk, Top]:
+    """A frozen `DebertaV2Model` as a trunk and a top, both sharing its weights."""
+    encoder = model.encoder
+    positions = None
+    if encoder.relative_attention:
+        table = encoder.get_rel_embedding()
+        distances = torch.arange(-MAX_TOKENS, MAX_TOKENS)
+        if encoder.position_buckets > 0:
+            distances = make_log_bucket_position(distances, encoder.position_buckets, encoder.max_relative_positions)
+        positions = table[(distances.long() + len(table) // 2).clamp(0, len(table) - 1)]
+    layers = [Layer(stock, positions) for stock in encoder.layer]
+    shared = len(layers) - top_layers
+    return Trunk(model.embeddings, layers[:shared]), Top(layers[shared:])
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")

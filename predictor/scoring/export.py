@@ -1,0 +1,30 @@
+"""Writing a bundle's members as whole checkpoints."""
+
+import shutil
+from pathlib import Path
+
+from safetensors.torch import load_file
+
+from . import adapters
+from .bundle import Bundle, reading, writing
+from .encoder import split
+from .ensemble import load_backbone
+
+
+def export(source: Path, output: Path) -> list[Path]:
+    """Write a bundle of whole checkpoints that scores as `source` does. Returns the DeBERTa members' folders."""
+    manifest = Bundle.open(source).manifest
+    with writing(output) as folder:
+        skip = shutil.ignore_patterns(adapters.ADAPTERS_FILE, folder.parent.name)
+        shutil.copytree(source, folder, ignore=skip, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        for member in manifest.members:
+            if manifest.backbone and member.has_adapters:
+                with reading(source):
+                    checkpoint = load_backbone(manifest.backbone)
+                    _, top = split(checkpoint.model, manifest.backbone.tuned_layers)
+                    adapters.merge(top, load_file(source / member.name / adapters.ADAPTERS_FILE))
+                checkpoint.model.save_pretrained(folder / member.name)
+                checkpoint.stock_tokenizer.save_pretrained(folder / member.name)
+                member.checkpoint = True
+        manifest.model_copy(update={"backbone": None}).save(folder)
+    return [output / member.name for member in manifest.members if member.kind == "deberta"]

@@ -1,0 +1,60 @@
+"""A member's last step: mean features of a text, and the demographics as numbers, to one logit per trait."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from .demographics import Demographics, as_numbers
+from .errors import BundleError
+from .traits import Floats
+
+
+def evidence(words: int, half_words: int) -> float:
+    """From 0 to 1: how far this much text may move a logit away from the mean."""
+    return words / (words + half_words)
+
+
+@dataclass(frozen=True)
+class Head:
+    """One linear map per training corpus, mixed by how much the text resembles each."""
+
+    bias: Floats  # [traits]
+    weight: Floats  # [corpora, features, traits]
+    offset: Floats  # [corpora, traits]
+    gate_weight: Floats  # [features, corpora]
+    gate_bias: Floats  # [corpora]
+    number_weight: Floats  # [numbers, traits]
+    number_range: Floats  # [3, numbers]: lowest, mean and highest in training
+
+    def resemblance(self, features: Floats) -> Floats:
+        gate = features @ self.gate_weight + self.gate_bias
+        odds = np.exp(gate - gate.max())
+        return np.asarray(odds / odds.sum())
+
+    def baseline(self, demographics: Demographics) -> Floats:
+        """The logits before any text is read. An absent field counts as the mean."""
+        low, mean, high = self.number_range
+        numbers: Floats = np.nan_to_num(as_numbers(demographics).clip(low, high) - mean)
+        return self.bias + numbers @ self.number_weight
+
+    def logits(self, features: Floats, strength: float, demographics: Demographics) -> Floats:
+        from_text = self.resemblance(features) @ (features @ self.weight + self.offset)
+        return self.baseline(demographics) + strength * from_text
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in vars(self).items()}
+        save_file(arrays, folder / "head.safetensors")
+
+    @classmethod
+    def load(cls, folder: Path, corpora: int, features: int, traits: int) -> "Head":
+        path = folder / "head.safetensors"
+        arrays = load_file(path)
+        numbers = len(as_numbers({}))
+        shapes = [(traits,), (corpora, features, traits), (corpora, traits), (features, corpora), (corpora,)]
+        for field, shape in zip(fields(cls), [*shapes, (numbers, traits), (3, numbers)], strict=True):
+            array = arrays.get(field.name)
+            if array is None or array.shape != shape or not np.isfinite(array).all():
+                raise BundleError(f"{path} needs a finite tensor '{field.name}' of shape {list(shape)}.")
+        return cls(*(arrays[field.name] for field in fields(cls)))

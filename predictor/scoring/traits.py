@@ -1,0 +1,53 @@
+"""The nine traits, and the way from a logit to a score."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    family: str
+    top: int  # the questionnaire's scale runs from 1 to here
+    low_pole: str
+    high_pole: str
+
+
+BIG_FIVE = "Big Five"
+IRI = "Empathy (IRI)"
+
+TRAITS = {
+    "openness": Trait("Openness", BIG_FIVE, 7, "conventional", "curious"),
+    "conscientiousness": Trait("Conscientiousness", BIG_FIVE, 7, "easygoing", "disciplined"),
+    "extraversion": Trait("Extraversion", BIG_FIVE, 7, "reserved", "outgoing"),
+    "agreeableness": Trait("Agreeableness", BIG_FIVE, 7, "critical", "warm"),
+    "stability": Trait("Emotional stability", BIG_FIVE, 7, "easily upset", "calm"),
+    "perspective_taking": Trait("Perspective taking", IRI, 5, "own view", "others' views"),
+    "personal_distress": Trait("Personal distress", IRI, 5, "steady in a crisis", "shaken"),
+    "fantasy": Trait("Fantasy", IRI, 5, "apart from stories", "absorbed"),
+    "empathic_concern": Trait("Empathic concern", IRI, 5, "detached", "compassionate"),
+}
+
+
+class Scale(BaseModel, frozen=True):
+    """A trait's scale in one bundle, with the mean of its training authors."""
+
+    low: float
+    high: float
+    mean: float
+
+
+def to_scores(logits: ArrayLike, weights: Sequence[float], scales: Mapping[str, Scale]) -> dict[str, float]:
+    """Average logits [members, traits] per trait, and map each mean onto its own scale with a sigmoid."""
+    means = np.average(np.asarray(logits), axis=0, weights=weights)
+    return {
+        trait: scale.low + (scale.high - scale.low) * (1 + math.tanh(mean / 2)) / 2
+        for (trait, scale), mean in zip(scales.items(), means, strict=True)
+    }
