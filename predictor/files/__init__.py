@@ -1,0 +1,1 @@
+"""Users' files to records, and results to files. Imports no Django."""

@@ -1,0 +1,100 @@
+"""Tables and text files as records, one per row, in order."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..scoring.demographics import FIELDS, MISSING
+from ..scoring.errors import InputError
+from . import columns, wassa
+from .tables import read_table, read_text
+
+_DOCUMENTS = (".txt", ".md")
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    text: str
+    place: str  # where it came from, for messages
+    author: str = ""
+    demographics: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    error: InputError | None = None
+
+    @property
+    def author_key(self) -> tuple[str, str]:
+        """With no author, a row is its own."""
+        return ("author", self.author) if self.author else ("row", self.place)
+
+
+def read_records(path: Path) -> list[Record]:
+    """A table's rows, a text file as one record, or each text file of a folder."""
+    if not path.exists():
+        raise InputError("missing_file", f"{path} does not exist.")
+    if path.is_dir():
+        documents = sorted(p for p in path.rglob("*") if p.suffix.lower() in _DOCUMENTS and p.is_file())
+        records = [_document(document, document.relative_to(path).as_posix()) for document in documents]
+    elif path.suffix.lower() in _DOCUMENTS:
+        records = [_document(path, path.name)]
+    else:
+        records = _rows(path)
+    if not records:
+        raise InputError("empty_file", f"{path} holds no texts.")
+    return records
+
+
+def _document(path: Path, name: str) -> Record:
+    try:
+        return Record(name, read_text(path), str(path))
+    except InputError as error:
+        return Record(name, "", str(path), error=error)
+
+
+def _rows(path: Path) -> list[Record]:
+    table = read_table(path, lambda cells: columns.has_any(cells, "text"))
+    if table.header is None or "text" not in (places := columns.find(table.header, path)):
+        raise InputError("missing_column", f"{path} has no header with a column named 'text' (or 'essay').")
+    records = []
+    for number, (line, cells) in enumerate(table.rows, 1):
+        row = _by_role(cells, places)
+        error = None
+        if any(cell.strip() for cell in cells[len(table.header) :]):
+            message = f"Line {line} has more cells than the header. Quote any text that holds the separator."
+            error = InputError("bad_row", message)
+        author = row.get("author", "")
+        records.append(
+            Record(
+                id=row.get("id", str(number)),
+                text=row["text"],
+                place=f"{path}, line {line}",
+                author="" if author.lower() in MISSING else author,
+                demographics={name: row[name] for name in FIELDS if name in row},
+                labels=_labels(row),
+                error=error,
+            )
+        )
+    return records
+
+
+def with_gold(records: list[Record], path: Path) -> list[Record]:
+    """Take the labels from a second file: by id if it has ids, and otherwise row for row."""
+    table = read_table(path, lambda cells: columns.has_any(cells, *columns.LABELS))
+    places = columns.find(table.header or wassa.gold_header(table.rows, path), path)
+    gold = [_by_role(cells, places) for _, cells in table.rows]
+    if len(gold) != len(records):
+        raise InputError("gold_mismatch", f"{path} has {len(gold):,} rows, but there are {len(records):,} texts.")
+    ids = [record.id for record in records]
+    if "id" in places and [row["id"] for row in gold] != ids:
+        by_id = {row["id"]: row for row in gold}
+        if sorted(by_id) != sorted(ids):
+            raise InputError("gold_mismatch", f"The ids in {path} are not those of the texts, each once.")
+        gold = [by_id[id_] for id_ in ids]
+    return [replace(record, labels=_labels(row)) for record, row in zip(records, gold, strict=True)]
+
+
+def _by_role(cells: list[str], places: dict[str, int]) -> dict[str, str]:
+    return {role: cells[place].strip() if place < len(cells) else "" for role, place in places.items()}
+
+
+def _labels(row: dict[str, str]) -> dict[str, str]:
+    return {name: row[name] for name in columns.LABELS if name in row}

@@ -1,0 +1,143 @@
+"""Labelled files as authors. Files with the same kind of labels form one corpus."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..files.labels import read_labels
+from ..files.records import Record, read_records, with_gold
+from ..scoring import demographics
+from ..scoring.errors import InklingError, InputError
+from ..scoring.text import normalise, words
+from ..scoring.validation import Entry
+from .recipe import Recipe
+
+logger = logging.getLogger(__name__)
+
+MIN_AUTHORS = 20
+
+_TERMS = "The labels come with no licence, so weights trained on them are for research and teaching."
+_WASSA = (
+    "WASSA 2022",
+    "Crowd workers' reactions to news stories, with their own questionnaire scores: Buechel et al. 2018 "
+    f"(essays under CC BY 4.0), extended by Tafreshi et al. 2021 and Barriere et al. 2022. {_TERMS}",
+)
+_ESSAYS = (
+    "Essays",
+    "Students' stream-of-consciousness essays, with self-reported Big Five as yes or no: "
+    f"Pennebaker and King 1999. {_TERMS}",
+)
+# The name and credit of a published file, which is known by its stem and its number of rows.
+_PUBLISHED = {
+    ("messages_train_ready_for_WS", 1860): _WASSA,
+    ("messages_dev_features_ready_for_WS_2022", 270): _WASSA,
+    ("essays", 2467): _ESSAYS,
+}
+
+Kinds = tuple[tuple[str, bool], ...]  # each labelled trait, and whether it is yes/no
+LabelledRow = tuple[tuple[str, str], Entry, list[float]]  # author, text, labels
+
+
+@dataclass(frozen=True, eq=False)
+class Author:
+    key: tuple[str, str]
+    corpus: int
+    texts: list[str]
+    demographics: demographics.Demographics
+    labels: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    files: dict[str, int]  # each file's name and number of rows
+    binary: dict[str, bool]  # each labelled trait, and whether it is yes/no
+    authors: list[Author]
+
+    @property
+    def _sources(self) -> dict[str, str]:
+        return dict(_PUBLISHED.get((Path(name).stem, rows), (name, "")) for name, rows in self.files.items())
+
+    @property
+    def name(self) -> str:
+        return " + ".join(self._sources)
+
+    @property
+    def credit(self) -> str:
+        return " ".join(self._sources.values()).strip()
+
+
+def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe) -> list[Corpus]:
+    """`gold` holds the labels of the one file that has none."""
+    tables = {path: read_records(path) for path in paths}
+    if gold:
+        unlabelled = [path for path, records in tables.items() if not records[0].labels]
+        if len(unlabelled) != 1:
+            raise InklingError(f"--gold labels the one file that has no labels, but there are {len(unlabelled)}.")
+        tables[unlabelled[0]] = with_gold(tables[unlabelled[0]], gold)
+
+    files: dict[Kinds, dict[str, int]] = defaultdict(dict)
+    rows: dict[Kinds, list[LabelledRow]] = defaultdict(list)
+    for path, records in tables.items():
+        kinds, usable = _labelled_rows(path, records, recipe)
+        files[kinds][path.name] = len(records)
+        rows[kinds] += usable
+    corpora = [
+        Corpus(files[kinds], dict(kinds), _authors(rows[kinds], index, list(dict(kinds))))
+        for index, kinds in enumerate(files)
+    ]
+    for corpus in corpora:
+        _check(corpus)
+    return corpora
+
+
+def _labelled_rows(path: Path, records: list[Record], recipe: Recipe) -> tuple[Kinds, list[LabelledRow]]:
+    labels = read_labels(records, recipe.all_scales())
+    if not labels:
+        raise InklingError(f"{path} has no labels. Name a column by a trait key, such as 'openness', or give --gold.")
+    rows = []
+    for index, record in enumerate(records):
+        values = [float(each.values[index]) for each in labels.values()]
+        try:
+            rows.append((record.author_key, _entry(record, values, recipe), values))
+        except InputError as error:
+            logger.warning("Skipped %s. %s", record.place, error)
+    return tuple((trait, each.binary) for trait, each in labels.items()), rows
+
+
+def _entry(record: Record, labels: list[float], recipe: Recipe) -> Entry:
+    if record.error:
+        raise record.error
+    text = normalise(record.text)
+    if not words(text):
+        raise InputError("empty_text", "It has no text.")
+    if np.isnan(labels).any():
+        raise InputError("missing_label", "A label is missing.")
+    return Entry(text, demographics.parse(record.demographics, recipe.fields))
+
+
+def _authors(rows: list[LabelledRow], corpus: int, traits: list[str]) -> list[Author]:
+    by_author = defaultdict(list)
+    for key, entry, labels in rows:
+        by_author[key].append((entry, labels))
+    return [
+        Author(
+            key,
+            corpus,
+            [entry.text for entry, _ in own],
+            demographics.merge([entry.demographics for entry, _ in own]),
+            dict(zip(traits, np.median([labels for _, labels in own], axis=0).tolist(), strict=True)),
+        )
+        for key, own in by_author.items()
+    ]
+
+
+def _check(corpus: Corpus) -> None:
+    if len(corpus.authors) < MIN_AUTHORS:
+        raise InklingError(f"{corpus.name} has {len(corpus.authors)} usable authors. Training needs {MIN_AUTHORS}.")
+    for trait in corpus.binary:
+        if len({author.labels[trait] for author in corpus.authors}) == 1:
+            raise InklingError(f"In {corpus.name}, every author has the same {trait}, so there is nothing to learn.")

@@ -1,0 +1,99 @@
+"""Scores against labels."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+from sklearn.metrics import f1_score
+
+from ..files import wassa
+from ..files.labels import Labels
+from ..scoring.calibration import Correlation
+from ..scoring.traits import Floats
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One trait's predictions for each row."""
+
+    scores: Floats
+    mean: Floats  # what a model that knows nothing would say
+    ranges: Floats  # [rows, 2], NaN where there is none
+
+
+class TraitFigures(BaseModel):
+    correlation: Correlation
+    mae: float | None = None
+    mae_of_mean: float | None = None
+    rmse: float | None = None
+    rmse_of_mean: float | None = None
+    coverage: float | None = None
+    accuracy: float | None = None
+    f1: float | None = None
+
+
+class Figures(BaseModel):
+    rows: int
+    authors: int
+    traits: dict[str, TraitFigures]
+    tracks: dict[str, Correlation]  # mean r over the traits of PER and of IRI
+
+
+def correlations(scores: Floats, labels: Floats, authors: Sequence[Hashable]) -> Floats:
+    """Pearson's r of all rows, then of each resample of the authors. It is 0 where a side is constant."""
+    places = {author: place for place, author in enumerate(dict.fromkeys(authors))}
+    known = ~np.isnan(labels)
+    x, y = scores[known] - scores[known][0], labels[known] - labels[known][0]  # a constant becomes exactly 0
+    owner = np.array([places[author] for author in authors])[known]
+    sums = np.array([np.bincount(owner, term, len(places)) for term in (x**0, x, y, x * x, y * y, x * y)])
+
+    random = np.random.default_rng(0)
+    resampled = [sums[:, random.integers(len(places), size=len(places))].sum(axis=1) for _ in range(_RESAMPLES)]
+    n, sx, sy, sxx, syy, sxy = np.array([sums.sum(axis=1), *resampled]).T
+    spread = np.sqrt((n * sxx - sx**2).clip(0) * (n * syy - sy**2).clip(0))
+    r: Floats = np.divide(n * sxy - sx * sy, spread, out=np.zeros_like(spread), where=spread > 0)
+    return r.clip(-1, 1)
+
+
+def with_interval(resampled: Floats) -> Correlation:
+    low, high = np.percentile(resampled[1:], [2.5, 97.5])
+    return Correlation(r=round(resampled[0], 4), low=round(low, 4), high=round(high, 4))
+
+
+def measure(scored: Mapping[str, Scored], labels: Mapping[str, Labels], authors: Sequence[Hashable]) -> Figures:
+    resampled = {trait: correlations(scored[trait].scores, each.values, authors) for trait, each in labels.items()}
+    return Figures(
+        rows=len(authors),
+        authors=len(set(authors)),
+        traits={
+            trait: TraitFigures(correlation=with_interval(resampled[trait]), **_errors(scored[trait], each))
+            for trait, each in labels.items()
+        },
+        # The shared task rounds each r before it takes their mean.
+        tracks={
+            track: with_interval(np.mean([resampled[trait].round(4) for trait in traits], axis=0))
+            for track, traits in wassa.tracks_of(labels).items()
+        },
+    )
+
+
+def _errors(scored: Scored, labels: Labels) -> dict[str, float]:
+    known = ~np.isnan(labels.values)
+    truth, scores, mean = labels.values[known], scored.scores[known], scored.mean[known]
+    if labels.binary:
+        yes = scores > mean
+        found = {"accuracy": np.mean(yes == truth), "f1": f1_score(truth, yes, zero_division=0)}
+    else:
+        found = {
+            "mae": np.abs(scores - truth).mean(),
+            "mae_of_mean": np.abs(mean - truth).mean(),
+            "rmse": np.sqrt(np.square(scores - truth).mean()),
+            "rmse_of_mean": np.sqrt(np.square(mean - truth).mean()),
+        }
+        low, high = scored.ranges[known].T
+        if (ranged := ~np.isnan(low)).any():
+            found["coverage"] = ((low <= truth) & (truth <= high))[ranged].mean()
+    return {name: round(float(value), 4) for name, value in found.items()}
