@@ -1,0 +1,15 @@
+"""The application that `serve` runs, once it has set Django up."""
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import CookieMiddleware
+from django.core.handlers.asgi import ASGIHandler
+from django.urls import path
+
+from predictor.consumers import PredictConsumer
+
+application = ProtocolTypeRouter(
+    {
+        "http": ASGIHandler(),
+        "websocket": CookieMiddleware(URLRouter([path("ws/predict/", PredictConsumer.as_asgi())])),
+    }
+)

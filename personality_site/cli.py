@@ -1,0 +1,20 @@
+"""The entry point of `inkling` and `manage.py`."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+from . import data_folder
+
+_STORE_NOTHING = {"predict", "train", "evaluate", "export", "help", "--help", "-h", "--version"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "personality_site.settings"
+    if sys.argv[1:] and sys.argv[1] not in _STORE_NOTHING:
+        try:
+            data_folder.prepare()
+        except OSError as error:
+            sys.exit(f"The data folder cannot be used: {error}. Set INKLING_DATA_DIR to a folder that you can write.")
+    execute_from_command_line()

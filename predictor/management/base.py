@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from ..scoring.errors import InklingError
+
+
+class InklingCommand(BaseCommand):
+    """Reports a failure as one message. Commands import their work late, so that `--help` is quick."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--force-color", "--no-color", "--pythonpath", "--settings", "--traceback", "--verbosity", "--version")
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except (InklingError, OSError) as error:
+            raise CommandError(str(error)) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", type=Path, default=settings.INKLING_MODEL, metavar="DIR", help="a bundle other than INKLING_MODEL"
+    )
+
+
+def add_by_author(parser: ArgumentParser) -> None:
+    parser.add_argument("--by-author", action="store_true", help="give each row its author's pooled scores")

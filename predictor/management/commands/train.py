@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from predictor.training.recipe import load_recipe
+
+from ..base import InklingCommand
+
+
+class Command(InklingCommand):
+    help = "Cross-validate a recipe on labelled tables, and write its bundle. The same command resumes a stopped run."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
+        parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
+        parser.add_argument("--recipe", default="default", metavar="NAME_OR_FILE", help="default, or a TOML file")
+        parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new folder for the bundle")
+        parser.add_argument("--work", type=Path, metavar="DIR", help="keep the progress here, for later runs to reuse")
+
+    def handle(self, *, data: list[Path], recipe: str, output: Path, **options: Any) -> str:
+        from predictor.training.pipeline import train
+        from predictor.training.report import overview_table
+
+        validation = train(data, load_recipe(recipe), output, options["gold"], options["work"])
+        return f"{overview_table(validation)}\n\nThe bundle is in {output}."
