@@ -1,5 +1,6 @@
 """The entry point of `inkling` and `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -12,6 +13,8 @@ _STORE_NOTHING = {"predict", "train", "evaluate", "export", "help", "--help", "-
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "personality_site.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold users' ids, whatever the locale
     if sys.argv[1:] and sys.argv[1] not in _STORE_NOTHING:
         try:
             data_folder.prepare()

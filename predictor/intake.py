@@ -5,8 +5,8 @@ import json
 import logging
 import re
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.db import database_sync_to_async
 from django.conf import settings
@@ -24,12 +24,14 @@ logger = logging.getLogger(__name__)
 VISITOR_COOKIE = "inkling_visitor"
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")  # JSON can carry these; databases cannot
+# A wait for the database's lock must not hold up the thread that all sockets share.
+_WRITER = ThreadPoolExecutor(1, "writer")
 
 
 def is_own_origin(origin: str | None, host: str) -> bool:
     """Keeps other sites' pages out. A program that is no browser sends no origin."""
     known_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-    return known_host and (origin is None or urlsplit(origin).netloc.lower() == host.lower())
+    return known_host and (origin is None or origin.partition("://")[2].lower() == host.lower())
 
 
 def not_found() -> InputError:
@@ -68,7 +70,7 @@ async def accept(submission: Submission) -> bool:
         return created
 
     try:
-        return bool(await database_sync_to_async(store)())
+        return bool(await database_sync_to_async(store, thread_sensitive=False, executor=_WRITER)())
     except DatabaseError as error:
         logger.error("A submission could not be stored: %s", error)
         raise InputError("storage_failed", "The text could not be stored, so it was not scored. Try again.") from None

@@ -40,7 +40,7 @@ def _scale(key: str, scale: Scale) -> dict[str, Any]:
 
 
 def _field(name: str) -> dict[str, Any]:
-    label = {"age": "Age in years", "income": "Income in US dollars a year"}.get(name, name.capitalize())
+    label = {"age": "Age in years", "income": "Income, US$ a year"}.get(name, name.capitalize())
     return {"name": name, "label": label, "categories": demographics.CATEGORIES.get(name)}
 
 

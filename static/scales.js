@@ -30,7 +30,7 @@ function inWords(result) {
   if (!correlation) return `${range}\nNot tested on such writing.`;
   const r = `r = ${correlation.r.toFixed(2)}`;
   if (!hasSignal(result)) return `${range}\nNo clear signal in such texts (${r}).`;
-  const lean = band === "middle" ? "No strong lean." : `Writing leans ${band}.`;
+  const lean = band === "middle" ? "No strong lean." : `Leans ${band}.`;
   const strength = correlation.r < 0.3 ? "Faint" : correlation.r < 0.5 ? "Modest" : "Clear";
   return `${range} ${lean}\n${strength} signal (${r}).`;
 }

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import openpyxl
+from bs4 import UnicodeDammit
 
 from ..scoring.errors import InputError
 
@@ -28,10 +28,11 @@ class Table:
 
 
 def read_text(path: Path) -> str:
-    match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    # Tried in a fixed order, after any byte-order mark. A statistical detector takes some valid UTF-8 for mojibake.
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    if decoded.unicode_markup is None or decoded.contains_replacement_characters or "\0" in decoded.unicode_markup:
         raise InputError("unreadable_file", f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    return decoded.unicode_markup
 
 
 def read_table(path: Path, is_header: IsHeader) -> Table:
@@ -54,8 +55,6 @@ def _below_header(rows: Iterable[Row], is_header: IsHeader) -> Table:
 
 def _delimited_rows(path: Path, is_header: IsHeader) -> list[Row]:
     text = read_text(path)
-    if "\0" in text:
-        raise InputError("unreadable_file", f"{path} is not a text file. Save it as csv, tsv, xlsx, jsonl or txt.")
     csv.field_size_limit(2**31 - 1)  # an overlong text is refused as one row, not as the whole file
     top = text.splitlines()[:_TITLE_LINES]
 

@@ -1,7 +1,6 @@
 """A bundle's folder: its manifest, and the files beside it. `docs/bundles.md` has the format."""
 
 import hashlib
-import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -80,7 +79,8 @@ class Manifest(BaseModel):
 
     def save(self, folder: Path) -> None:
         """Write the manifest last: it records a checksum of every weight file in the folder."""
-        checksums = {p.relative_to(folder).as_posix(): _checksum(p) for p in sorted(folder.glob("*/*.safetensors"))}
+        paths = sorted([*folder.glob("*/*.safetensors"), *folder.glob("*/vocabulary.json")])
+        checksums = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
         text = self.model_copy(update={"checksums": checksums}).model_dump_json(indent=2)
         (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
 
@@ -95,15 +95,15 @@ class Bundle:
     @classmethod
     def open(cls, folder: Path) -> "Bundle":
         with reading(folder):
-            manifest = Manifest.model_validate_json((folder / MANIFEST_FILE).read_bytes())
-            calibration = Calibration.model_validate_json((folder / CALIBRATION_FILE).read_bytes())
+            sources = [(folder / name).read_bytes() for name in (MANIFEST_FILE, CALIBRATION_FILE)]
+            manifest = Manifest.model_validate_json(sources[0])
+            calibration = Calibration.model_validate_json(sources[1])
             for name, checksum in manifest.checksums.items():
                 if _checksum(folder / name) != checksum:
                     raise BundleError(f"{name} is damaged: its checksum is not the manifest's.")
             if any(set(case.traits) != set(manifest.traits) for case in calibration.cases):
                 raise BundleError(f"{CALIBRATION_FILE} and the manifest name different traits.")
-        contents = json.dumps([manifest.model_dump(), calibration.model_dump()])
-        version = f"{manifest.name}@{hashlib.sha256(contents.encode()).hexdigest()[:6]}"
+        version = f"{manifest.name}@{hashlib.sha256(b''.join(sources)).hexdigest()[:6]}"
         return cls(folder, manifest, calibration, version)
 
     def fingerprints(self) -> set[str]:
@@ -140,6 +140,8 @@ def writing(output: Path) -> Iterator[Path]:
         folder = Path(temporary) / "bundle"
         folder.mkdir()
         yield folder
+        for path in folder.rglob("*.safetensors"):  # written for their owner alone, whatever the umask
+            path.chmod(folder.stat().st_mode & 0o666)
         folder.replace(output)
 
 

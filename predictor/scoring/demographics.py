@@ -81,7 +81,8 @@ def _parse_value(field: str, value: str) -> int:
     if field == "income":
         income = _number(value.strip("$ "))
         if not 0 <= income <= MAX_INCOME:
-            raise InputError("invalid_income", f"Income must be dollars a year from 0 to {MAX_INCOME:,}, like 50000.")
+            message = f"Income must be dollars a year, from 0 to {MAX_INCOME:,}. Write 50000 or 50,000, not 50.000."
+            raise InputError("invalid_income", message)
         return round(income)
     for code, category in CATEGORIES[field].items():
         if _number(value) == code or _letters(value) in map(_letters, (category.label, *category.aliases)):

@@ -124,7 +124,7 @@ class Reading:
     def _notes(self, scores: dict[str, TraitScore]) -> list[Note]:
         notes: list[Note] = []
         if self.words < SHORT_WORDS:
-            message = "A short text says little, so the scores stay near the average. A few hundred words say more."
+            message = "A short text moves the scores very little. A few hundred words say more."
             notes.append({"code": "short_text", "message": message})
         if self._fresh_words < REPETITIVE_BELOW * self.words:
             message = "The text repeats itself. All of it was read, but the repeats do not count as more evidence."
