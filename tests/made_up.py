@@ -1,0 +1,113 @@
+"""A tiny DeBERTa, and corpora with planted signals for it to learn."""
+
+import csv
+import io
+import json
+from random import Random
+
+import sentencepiece
+import torch
+from transformers import DebertaV2Config, DebertaV2Model
+
+from predictor.samples import SAMPLES
+
+ESSAY, DIARY, PLANS = SAMPLES.values()
+
+CURIOUS = ["poetry", "travel", "painting", "ideas"]
+PLAIN = ["laundry", "traffic", "paperwork", "chores"]
+PEOPLE = ["sister", "neighbour", "friend", "teacher", "cousin", "doctor", "coach", "uncle"]
+DAYS = ["monday", "tuesday", "friday", "sunday", "morning", "evening"]
+
+RECIPE = """
+layers = 3
+tuned_layers = 1
+window_tokens = 48
+half_words = 20
+fields = ["gender", "age", "race"]
+epochs = 2
+windows_per_text = 4
+folds = 3
+"""
+
+
+def text(random, curiosity, sentences=8, opening="I talked with my"):
+    return " ".join(
+        f"{opening} {random.choice(PEOPLE)} about {random.choice(CURIOUS if random.random() < curiosity else PLAIN)} "
+        f"on that {random.choice(DAYS)}."
+        for _ in range(sentences)
+    )
+
+
+def planted(authors, seed):
+    """Openness shows in the words and stability in the age. Extraversion is noise that only a leak could predict."""
+    random = Random(seed)
+    rows = []
+    for author in range(authors):
+        curiosity, age = random.random(), random.randint(18, 70)
+        facts = {
+            "author": f"{seed}-{author}",
+            "gender": random.choice(["male", "female"]),
+            "age": age,
+            "openness": round(1.5 + 5 * curiosity, 2),
+            "stability": round(1 + age / 13 + random.uniform(-0.3, 0.3), 2),
+            "extraversion": random.randint(1, 7),
+        }
+        signature = " ".join(random.choices(PEOPLE + DAYS, k=2) * 3)
+        rows += [{**facts, "text": f"{text(random, curiosity)} It was {signature}."} for _ in range(3)]
+    return rows
+
+
+def planted_yes_no(authors, seed):
+    """Another kind of writing, in which the same words mean the opposite."""
+    random = Random(seed)
+    curiosities = [random.random() for _ in range(authors)]
+    return [{"text": text(random, c, 16, "We wrote to our"), "cOPN": "y" if c < 0.5 else "n"} for c in curiosities]
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def tiny_model(**changes):
+    torch.manual_seed(0)
+    settings = {
+        **{"vocab_size": 400, "hidden_size": 32, "intermediate_size": 64, "initializer_range": 0.1},
+        **{"num_hidden_layers": 4, "num_attention_heads": 2, "position_biased_input": False},
+        **{"relative_attention": True, "position_buckets": 256, "pos_att_type": ["p2c", "c2p"]},
+        **{"share_att_key": True, "norm_rel_ebd": "layer_norm"},
+    }
+    return DebertaV2Model(DebertaV2Config(**settings | changes)).eval().requires_grad_(False)
+
+
+def write_backbone(folder):
+    """Laid out like microsoft/deberta-v3-large: pytorch_model.bin and spm.model."""
+    model = tiny_model()
+    model.config.save_pretrained(folder)
+    torch.save({f"deberta.{name}": weight for name, weight in model.state_dict().items()}, folder / "pytorch_model.bin")
+    pieces = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([*SAMPLES.values(), *(row["text"] for row in planted(20, 0))]),
+        model_writer=pieces,
+        vocab_size=200,
+        minloglevel=2,
+        **{"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3},
+        **{"pad_piece": "[PAD]", "bos_piece": "[CLS]", "eos_piece": "[SEP]", "unk_piece": "[UNK]"},
+    )
+    (folder / "spm.model").write_bytes(pieces.getvalue())
+    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": False, "vocab_type": "spm"}))
+    return folder
+
+
+def write_recipe(path, backbone, extra=""):
+    path.write_text(f"backbone = {json.dumps(str(backbone))}\n{RECIPE}{extra}\n")
+    return path
+
+
+def long_text(words):
+    """Ordinary prose that does not repeat itself."""
+    random = Random(words)
+    return " ".join(text(random, 0.5, 1, f"At {n} I sat with my") for n in range(words // 12))

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from predictor.scoring.calibration import PERCENTS, Calibration, Case, Correlation, Outcome, Situation
+from predictor.scoring.traits import Scale
+
+SCALE = Scale(low=1, high=7, mean=4)
+
+
+def case(words, prompted=False, corpus=0, misses=(-1.0, 2.0), r=0.2):
+    correlation = Correlation(r=r, low=r - 0.1, high=r + 0.1)
+    outcome = Outcome(scores=(3.5 + PERCENTS / 100).tolist(), misses=misses, correlation=correlation)
+    return Case(corpus=corpus, prompted=prompted, words=words, authors=100, traits={"openness": outcome})
+
+
+def describe(cases, score, situation=(0, False, 100)):
+    people = np.percentile([1, 2, 3, 4, 4, 4, 5, 6, 7], PERCENTS).tolist()
+    calibration = Calibration(people={"openness": people}, cases=cases)
+    return calibration.describe("openness", SCALE, score, Situation(*situation))
+
+
+@pytest.mark.parametrize(("score", "lean", "band"), [(3.6, 10, "low"), (4, 50, "middle"), (4.4, 90, "high")])
+def test_the_lean_ranks_the_text_and_the_percentile_the_score(score, lean, band):
+    result = describe([case(100)], score)
+    assert (result["lean"], result["band"]) == (lean, band)
+    assert abs(result["percentile"] - 50) <= abs(lean - 50) / 2
+
+
+def test_there_is_no_band_without_a_positive_r():
+    assert describe([case(100, r=-0.01)], 4.4)["band"] is None
+
+
+def test_the_nearest_case_sets_the_range():
+    cases = [case(30, misses=(-3, 3)), case(400, misses=(-2, 2)), case(400, prompted=True, misses=(-1, 1))]
+    situations = [(0, False, 50), (0, False, 5000), (0, True, 50)]
+    assert [describe(cases, 4, situation)["low"] for situation in situations] == [1, 2, 3]
+
+
+def test_yes_no_labels_borrow_a_range_but_keep_their_own_r():
+    result = describe([case(100), case(100, corpus=1, misses=None, r=0.3)], 4, (1, True, 100))
+    assert (result["low"], result["high"], result["correlation"]["r"]) == (3, 6, 0.3)
+
+
+@given(st.floats(1, 7), st.floats(1, 7))
+def test_everything_rises_with_the_score_and_stays_on_the_scale(one, other):
+    lower, higher = (describe([case(100)], score) for score in sorted([one, other]))
+    assert all(lower[key] <= higher[key] for key in ("low", "high", "percentile", "lean"))
+    assert 1 <= lower["low"] <= lower["high"] <= 7
+    assert 1 <= lower["lean"] <= 99

@@ -1,0 +1,71 @@
+"""The shipped model."""
+
+import math
+
+import pytest
+
+from predictor.scoring.traits import TRAITS
+from predictor.scoring.validation import validate
+
+from .made_up import DIARY, ESSAY, PLANS, long_text
+from .support import SHIPPED
+
+
+@pytest.fixture
+def score(scorer):
+    def call(*texts, **demographics):
+        return scorer.score([validate(text, demographics, scorer.manifest.fields) for text in texts])
+
+    return call
+
+
+def codes(result):
+    return {note["code"] for note in result["notes"]}
+
+
+def test_the_shipped_bundle_is_small_and_leaves_race_out(scorer):
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 25e6
+    assert scorer.manifest.fields == ["gender", "education", "age", "income"]
+
+
+def test_each_score_is_the_mean_of_logits_on_its_own_scale(score):
+    result = score(ESSAY, gender="female", age=22)
+    assert list(result["scores"]) == list(TRAITS)
+    for trait, each in result["scores"].items():
+        logit = sum(member["weight"] * member["logits"][trait] for member in result["members"])
+        assert each["score"] == pytest.approx(1 + (TRAITS[trait].top - 1) / (1 + math.exp(-logit)), abs=1e-3)
+        assert 1 <= each["low"] < each["score"] < each["high"] <= TRAITS[trait].top
+
+
+def test_the_three_members_are_different_encoders(scorer):
+    features = scorer.ensemble.features("", scorer.ensemble.windower.whole(ESSAY))
+    assert len({features[m.name].tobytes() for m in scorer.manifest.members if m.kind == "deberta"}) == 3
+
+
+def test_how_a_text_was_typed_changes_nothing(score):
+    typed = DIARY.replace("'", "’").replace(". ", ".  \r\n\r\n").replace(", ", ",\u00a0")
+    assert score(typed) == score(DIARY)
+
+
+def test_the_end_of_a_long_text_is_read(score):
+    opening = long_text(800)
+    assert score(f"{opening} {DIARY}")["scores"] != score(f"{opening} {PLANS}")["scores"]
+
+
+def test_demographics_make_a_prompt_and_move_the_scores(score):
+    result = score(ESSAY, gender="F", age=60, race="white")
+    assert result["prompt"] == "A female, age is 60."
+    assert result["scores"] != score(ESSAY)["scores"]
+
+
+def test_repeating_a_text_gets_a_note_and_no_more_weight(score):
+    once, often = score(DIARY), score(" ".join([DIARY] * 12))
+    assert "repetitive" in codes(often) - codes(once)
+    assert all(abs(often["scores"][trait]["score"] - once["scores"][trait]["score"]) < 0.15 for trait in TRAITS)
+
+
+def test_empathy_is_not_vouched_for_outside_the_writing_that_it_was_learned_from(score):
+    diary, essay = score(DIARY), score(ESSAY)
+    assert "not_validated" in codes(diary) - codes(essay)
+    assert diary["scores"]["fantasy"]["correlation"] is diary["scores"]["fantasy"]["band"] is None
+    assert diary["scores"]["openness"]["correlation"]["r"] > 0
