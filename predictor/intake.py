@@ -52,9 +52,12 @@ async def draft(message: dict[str, Any], sender: object = None) -> Submission:
     """A checked, unsaved row. The same `sender`, text and demographics give the same id: that is a resend."""
     text, fields = message.get("text"), site_model.bundle().manifest.fields
     entry = await asyncio.to_thread(validate, text, message.get("demographics"), fields)
-    submission = Submission(text=_UNSTORABLE.sub("", str(text)), demographics=entry.demographics)
+    if not isinstance(wants_effect := message.get("demographic_effect", False), bool):
+        raise InputError("invalid_request", "The demographic_effect must be true or false.")
+    text = _UNSTORABLE.sub("", str(text))
+    submission = Submission(text=text, demographics=entry.demographics, wants_effect=wants_effect)
     if sender is not None:
-        content = json.dumps([sender, submission.text, submission.demographics])
+        content = json.dumps([sender, text, entry.demographics, wants_effect])
         submission.id = uuid.UUID(bytes=salted_hmac("submission", content, algorithm="sha256").digest()[:16])
     return submission
 
@@ -63,7 +66,7 @@ async def accept(submission: Submission) -> bool:
     """Commit the row and hand it to the worker. False if it was already there."""
 
     def store() -> bool:
-        content = {"text": submission.text, "demographics": submission.demographics}
+        content = {name: getattr(submission, name) for name in ("text", "demographics", "wants_effect")}
         _, created = Submission.objects.get_or_create(id=submission.id, defaults=content)
         if created:
             worker.enqueue(submission.id)

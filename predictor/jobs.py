@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from .models import Submission
 from .scoring.errors import InputError
-from .scoring.scorer import Reading, Scorer
+from .scoring.reading import Reading
+from .scoring.scorer import Scorer
 from .scoring.text import normalise
 from .scoring.validation import Entry
 
@@ -51,10 +52,9 @@ class Job:
             return None
         if not reading.done:
             reading.step()
-        result = reading.result()
         if not reading.done:
-            return {"progress": round(reading.progress, 4), "scores": result["scores"]}
-        self._finish(Submission.Status.DONE, **result)
+            return {"progress": round(reading.progress, 4), "scores": reading.scores()}
+        self._finish(Submission.Status.DONE, **reading.results()[0])
         return None
 
     def _start(self) -> Reading | None:
@@ -67,7 +67,7 @@ class Job:
         self._pending.update(attempts=F("attempts") + 1, started_at=timezone.now())
         # The row may have been accepted under a model that read other fields.
         given = {field: value for field, value in row.demographics.items() if field in self._scorer.manifest.fields}
-        return Reading(self._scorer, [Entry(normalise(row.text), given)])
+        return self._scorer.begin([Entry(normalise(row.text), given)], row.wants_effect)
 
     def _finish(self, status: Submission.Status, **outcome: Any) -> None:
         self._pending.update(status=status, completed_at=timezone.now(), **outcome)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from .clock import timestamp
 
-RESULT_FIELDS = ("model", "words", "prompt", "scores", "members", "notes")
+RESULT_FIELDS = ("model", "words", "prompt", "scores", "members", "notes", "explanation", "demographic_effect")
 
 
 class Submission(models.Model):
@@ -20,6 +20,7 @@ class Submission(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     text = models.TextField()
     demographics = models.JSONField(default=dict)
+    wants_effect = models.BooleanField(default=False)  # of the demographics
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -32,6 +33,8 @@ class Submission(models.Model):
     scores = models.JSONField(default=dict)
     members = models.JSONField(default=list)
     notes = models.JSONField(default=list)
+    explanation = models.JSONField(null=True)
+    demographic_effect = models.JSONField(null=True)
     error = models.JSONField(null=True)
 
     def __str__(self) -> str:

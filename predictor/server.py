@@ -18,7 +18,7 @@ from . import site_model, worker
 from .samples import SAMPLES
 from .scoring.errors import InklingError
 from .scoring.scorer import Scorer
-from .scoring.validation import Entry
+from .scoring.validation import validate
 
 _EVERY_ADDRESS = ("0.0.0.0", "[::]")
 
@@ -45,8 +45,10 @@ def serve(host: str, port: int) -> None:
     host = f"[{host.strip('[]')}]" if ":" in host else host
     call_command("migrate", verbosity=0)
     print("Loading the model...", flush=True)
-    scorer = Scorer(site_model.bundle())
-    scorer.score([Entry(next(iter(SAMPLES.values())), {})])  # the first reading is slow, and proves that it works
+    scorer = Scorer.on_cpu(site_model.bundle())
+    scorer.score(
+        [validate(next(iter(SAMPLES.values())), None, ())]
+    )  # the first reading is slow, and proves that it works
 
     lines = [f"Model {scorer.bundle.version}. Submissions are stored in {data_folder.PATH}."]
     if host in _EVERY_ADDRESS:

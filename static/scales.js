@@ -25,12 +25,8 @@ function hasSignal({ correlation }) {
 }
 
 function inWords(result) {
-  const { low, high, band, correlation } = result;
+  const { low, high, band, reliability } = result;
   const range = low === null ? "No range measured." : `Range ${low.toFixed(1)} to ${high.toFixed(1)}.`;
-  if (!correlation) return `${range}\nNot tested on such writing.`;
-  const r = `r = ${correlation.r.toFixed(2)}`;
-  if (!hasSignal(result)) return `${range}\nNo clear signal in such texts (${r}).`;
-  const lean = band === "middle" ? "No strong lean." : `Leans ${band}.`;
-  const strength = correlation.r < 0.3 ? "Faint" : correlation.r < 0.5 ? "Modest" : "Clear";
-  return `${range} ${lean}\n${strength} signal (${r}).`;
+  const lean = !hasSignal(result) ? "" : band === "middle" ? " No strong lean." : ` Leans ${band}.`;
+  return `${range}${lean}\n${reliability}`;
 }

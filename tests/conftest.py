@@ -8,6 +8,7 @@ from django.core.management import call_command
 from hypothesis import settings
 
 from predictor.scoring.bundle import Bundle
+from predictor.scoring.network import TorchEngine
 from predictor.scoring.scorer import Scorer
 
 from . import made_up
@@ -19,8 +20,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _django(tmp_path_factory):
-    """No test touches the user's own data folder or model."""
+    """No test touches the user's own data folder, cache or model."""
     os.environ["INKLING_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
+    os.environ["INKLING_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["DJANGO_SETTINGS_MODULE"] = "personality_site.settings"
     os.environ.pop("INKLING_MODEL", None)
     django.setup()
@@ -61,12 +63,19 @@ def tiny(planted):
 
 @pytest.fixture(scope="session")
 def tiny_scorer(tiny):
-    return Scorer(Bundle.open(tiny))
+    return Scorer.on_cpu(Bundle.open(tiny))
 
 
 @pytest.fixture(scope="session")
 def scorer():
-    return Scorer(Bundle.open(SHIPPED))
+    return Scorer.on_cpu(Bundle.open(SHIPPED))
+
+
+@pytest.fixture(scope="session")
+def float32():
+    """The shipped model as PyTorch defines it."""
+    bundle = Bundle.open(SHIPPED)
+    return Scorer(bundle, TorchEngine(bundle))
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 
 ROOT = Path(__file__).parent.parent
 SHIPPED = ROOT / "models" / "default"
+CORPORA = ROOT.parent / "shared" / "data"
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 
 

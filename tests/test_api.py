@@ -44,3 +44,8 @@ def test_a_slow_prediction_answers_with_its_id(site):
 def test_every_error_has_one_shape(site, path, body, headers, status, code):
     answer = site.http(path, body, **headers)
     assert answer == (status, {"error": {"code": code, "message": answer[1]["error"]["message"]}})
+
+
+def test_the_effect_of_demographics_comes_on_request(site, scorer):
+    result = site.http(PATH, {"text": DIARY, "demographics": {"age": 60}, "demographic_effect": True})[1]
+    assert result.items() >= scorer.score([Entry(DIARY, {"age": 60})], contrast=True).items()

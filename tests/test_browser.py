@@ -81,7 +81,9 @@ def test_a_sample_is_scored_on_an_accessible_page(page, site, scheme, width):
     page.goto(site.url)
     page.get_by_role("button", name="A late-night diary").click()
     page.keyboard.press("Control+Enter")
-    expect(page.locator("[data-trait=fantasy]")).to_contain_text("Not tested on such writing")
+    expect(page.locator("[data-trait=fantasy]")).to_contain_text("Not validated on this kind of writing")
+    expect(page.locator("[data-trait=fantasy]")).to_contain_class("unsure")
+    expect(page.locator("[data-trait=openness]")).not_to_contain_class("unsure")
     results = Axe().run(page)
     assert results.violations_count == 0, results.generate_report()
     assert page.evaluate("document.documentElement.scrollWidth") <= width

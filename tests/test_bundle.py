@@ -23,7 +23,7 @@ def edit(folder, change):
 
 def refusal(folder):
     with pytest.raises(BundleError) as caught:
-        Scorer(Bundle.open(folder))
+        Scorer.on_cpu(Bundle.open(folder))
     assert "INKLING_MODEL" in str(caught.value)
     return str(caught.value)
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from predictor.scoring.calibration import PERCENTS, Calibration, Case, Correlation, Outcome, Situation
 from predictor.scoring.traits import Scale
+from predictor.scoring.usage import Usage
 
 SCALE = Scale(low=1, high=7, mean=4)
 
@@ -15,10 +16,12 @@ def case(words, prompted=False, corpus=0, misses=(-1.0, 2.0), r=0.2):
     return Case(corpus=corpus, prompted=prompted, words=words, authors=100, traits={"openness": outcome})
 
 
-def describe(cases, score, situation=(0, False, 100)):
+def describe(cases, score, situation=(0, False, 100), **facts):
     people = np.percentile([1, 2, 3, 4, 4, 4, 5, 6, 7], PERCENTS).tolist()
-    calibration = Calibration(people={"openness": people}, cases=cases)
-    return calibration.describe("openness", SCALE, score, Situation(*situation))
+    calibration = Calibration(
+        people={"openness": people}, cases=cases, usage=Usage(surprises={}, rare=1, limits=[(1, 1)])
+    )
+    return calibration.describe({"openness": score}, {"openness": SCALE}, Situation(*situation), **facts)["openness"]
 
 
 @pytest.mark.parametrize(("score", "lean", "band"), [(3.6, 10, "low"), (4, 50, "middle"), (4.4, 90, "high")])
@@ -49,3 +52,18 @@ def test_everything_rises_with_the_score_and_stays_on_the_scale(one, other):
     assert all(lower[key] <= higher[key] for key in ("low", "high", "percentile", "lean"))
     assert 1 <= lower["low"] <= lower["high"] <= 7
     assert 1 <= lower["lean"] <= 99
+
+
+@pytest.mark.parametrize(
+    ("situation", "facts", "words"),
+    [
+        ((0, False, 90), {}, "No clear signal: r = 0.05 on texts of about 100 words."),
+        ((0, True, 90), {}, "Modest signal: r = 0.35 on texts of about 100 words with demographics."),
+        ((0, True, 90), {"every_field": False}, "0.05 on texts of about 100 words. Not validated with these demo"),
+        ((1, False, 5000), {}, "Faint signal: r = 0.20 on texts of about 600 words. Not validated at this length."),
+        ((0, False, 90), {"familiar": False}, "Not validated on this kind of writing."),
+    ],
+)
+def test_the_r_is_that_of_the_case_or_said_not_to_be(situation, facts, words):
+    cases = [case(100, r=0.05), case(100, prompted=True, r=0.35), case(600, corpus=1)]
+    assert words in describe(cases, 4, situation, **facts)["reliability"]

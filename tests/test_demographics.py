@@ -66,3 +66,9 @@ def test_the_prompt_holds_whichever_fields_are_given():
     assert build_prompt(everything) == "A female, with some college education, race is Black, age is 22, income is 0."
     assert build_prompt({"age": 22}) == "A person, age is 22."
     assert build_prompt({}) == ""
+
+
+def test_the_papers_wording_is_its_template():
+    given = {"gender": 2, "education": 4, "race": 3, "age": 22, "income": 100000}
+    expected = "A female, with fourth grade education, third race, age is 22 and income is 100000."
+    assert build_prompt(given, "paper") == expected

@@ -1,7 +1,11 @@
 import pytest
 import torch
 
-from predictor.scoring.encoder import Batch, split
+from predictor.scoring.batches import Batch
+from predictor.scoring.encoder import split
+from predictor.scoring.graph import INPUT, session
+from predictor.scoring.graph_build import export_graph
+from predictor.scoring.network import Network
 from predictor.scoring.windows import Passage
 
 from .made_up import tiny_model
@@ -16,13 +20,17 @@ CONFIGS = {
 
 
 @pytest.mark.parametrize("changes", CONFIGS.values(), ids=CONFIGS)
-@pytest.mark.parametrize("length", [1, 2, 3, 64, 129, 300, 512])
-def test_the_encoder_matches_stock_transformers(changes, length):
+def test_the_encoder_and_its_graph_match_stock_transformers(changes, tmp_path):
     model = tiny_model(**changes)
-    ids = torch.randint(4, 400, (1, length))
-    trunk, _ = split(model, 0)
-    batch = Batch.of([Passage(tuple(ids[0].tolist()), 0)], CPU)
-    torch.testing.assert_close(trunk(batch), model(ids).last_hidden_state, atol=1e-4, rtol=0)
+    trunk, top = split(model, 1)
+    network = Network(trunk, {"member": top}).eval()
+    export_graph(network, tmp_path / "graph.onnx")
+    graph = session(tmp_path / "graph.onnx", 1)
+    for length in [1, 2, 3, 16, 17, 64, 128, 129, 130, 257, 300, 511, 512]:
+        ids = torch.randint(4, 400, (1, length))
+        expected, vectors = model(ids).last_hidden_state, network.word_vectors[ids]
+        for states in (network(vectors)[0], torch.tensor(graph.run(None, {INPUT: vectors.numpy()})[0])):
+            torch.testing.assert_close(states, expected, atol=1e-4, rtol=0)
 
 
 def test_features_are_the_mean_of_the_window_whatever_the_padding():
@@ -31,4 +39,4 @@ def test_features_are_the_mean_of_the_window_whatever_the_padding():
     short = Passage((1, 10, 11, 20, 21, 22, 2), start=3)
     batch = Batch.of([short, Passage(tuple(range(4, 90)), start=1)], CPU)
     expected = model(torch.tensor([short.ids])).last_hidden_state[0, 3:6].mean(0)
-    torch.testing.assert_close(top(trunk(batch), batch)[0], expected, atol=1e-4, rtol=0)
+    torch.testing.assert_close(batch.mean(top(trunk.of(batch), batch.padding))[0], expected, atol=1e-4, rtol=0)

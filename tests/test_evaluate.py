@@ -4,12 +4,17 @@ import numpy as np
 import pytest
 
 from predictor.scoring.validation import Entry
-from predictor.training.figures import CrossValidation
+from predictor.training.stored import CrossValidation
 
 from . import made_up
-from .support import ROOT, SHIPPED, require
+from .support import CORPORA, SHIPPED, require
 
-WASSA = ROOT.parent / "shared" / "data" / "wassa2022"
+WASSA = CORPORA / "wassa2022"
+
+
+@pytest.fixture(autouse=True)
+def _reports_go_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def r_of(output, trait):
@@ -39,7 +44,8 @@ def test_the_shipped_model_gives_out_of_fold_figures_for_its_training_data(comma
     dev, gold = WASSA / "messages_dev_features_ready_for_WS_2022.tsv", WASSA / "goldstandard_dev_2022.tsv"
     output = command("evaluate", dev, "--gold", gold)
     assert "cannot be judged on 270 of these 270 rows" in output
-    assert "5-fold cross-validation" in output
+    assert "out-of-fold figures for this file" in output
+    assert output.count("270 rows by 54 authors") == 2
 
 
 def test_the_shipped_models_cross_validated_r_is_clearly_above_zero():
@@ -47,3 +53,26 @@ def test_the_shipped_models_cross_validated_r_is_clearly_above_zero():
     tracks = [track for setting in settings for track in setting.figures.tracks.values()]
     assert len(tracks) == 9
     assert all(track.low > 0 for track in tracks)
+
+
+def test_the_shipped_models_ranges_hold_about_four_in_five():
+    settings = CrossValidation.model_validate_json((SHIPPED / "figures.json").read_text()).settings
+    coverages = [each.coverage for setting in settings for each in setting.figures.traits.values() if each.coverage]
+    assert len(coverages) == 36
+    assert all(0.77 <= coverage <= 0.83 for coverage in coverages)
+
+
+def test_a_part_of_the_training_data_gets_the_stored_figures_never_new_ones(command, tiny, tmp_path):
+    part = made_up.write_csv(tmp_path / "part.csv", made_up.planted(120, seed=1)[:30])
+    output = command("evaluate", part, "--model", tiny)
+    assert "for all of its training data" in output
+    assert "30 rows by" not in output
+
+
+def test_the_report_is_one_file_with_the_figures_and_plots(command, tiny, tmp_path):
+    rows = [{**row, "stability": "y" if row["age"] > 40 else "n"} for row in made_up.planted(15, seed=7)]
+    output = command("evaluate", made_up.write_csv(tmp_path / "a&b.csv", rows), "--model", tiny)
+    report = (tmp_path / "inkling-report.html").read_text()
+    assert f"<td>{r_of(output, 'openness'):.3f}</td>" in report
+    assert all(words in report for words in ("a&amp;b.csv", "accuracy", "its width"))
+    assert re.findall(r'(?:src|href)="(\w+):', report) == ["data", "data"]

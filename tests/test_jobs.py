@@ -1,6 +1,6 @@
 import pytest
 
-from predictor.scoring.scorer import Reading
+from predictor.scoring.reading import Reading
 
 from .made_up import ESSAY
 
@@ -36,7 +36,7 @@ def test_a_row_scored_twice_keeps_its_first_result(row, new_job):
 
 def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_job, monkeypatch, caplog):
     def broken(reading):
-        raise RuntimeError(reading.windows[0].text)
+        raise RuntimeError(ESSAY)
 
     monkeypatch.setattr(Reading, "step", broken)
     assert finish(new_job(), row)["error"]["code"] == "scoring_failed"

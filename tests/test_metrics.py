@@ -28,8 +28,9 @@ def test_more_rows_by_the_same_authors_do_not_narrow_the_interval():
 
 def test_errors_coverage_and_accuracy_by_hand():
     scores = np.array([3.0, 4.0, 5.0, 6.0])
-    scored = Scored(scores, np.full(4, 4.0), np.c_[scores - 1, scores + 1])
+    scored = Scored(scores, np.full(4, 4.0), np.c_[scores - 1, scores + 1], np.tile([2, 5], (4, 1)))
     labels = {"a": Labels(np.array([3.0, 5.0, 5.0, 3.0]), False), "b": Labels(np.array([0.0, 1.0, 1.0, 1.0]), True)}
     real, yes_no = measure({"a": scored, "b": scored}, labels, range(4)).traits.values()
     assert (real.mae, real.mae_of_mean, real.rmse, real.coverage) == (1, 1, round(2.5**0.5, 4), 0.75)
+    assert (real.width, real.blind_width, real.blind_coverage) == (2, 3, 1)
     assert (yes_no.accuracy, yes_no.f1, yes_no.mae) == (0.75, 0.8, None)

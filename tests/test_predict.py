@@ -1,12 +1,17 @@
 import csv
 import io
+import itertools
 import json
 import zipfile
 
 import pytest
 from django.core.management import CommandError
 
-from predictor.scoring.validation import Entry
+from predictor.files.predictions import Options, Predictor
+from predictor.files.records import Record, read_records
+from predictor.scoring.bundle import Bundle
+from predictor.scoring.graph_check import EXAMPLE
+from predictor.scoring.validation import Entry, validate
 
 from .made_up import DIARY, ESSAY, PLANS, write_csv
 from .support import run
@@ -88,3 +93,23 @@ def test_it_fails_when_nothing_can_be_scored(command, tiny):
 def test_the_input_is_never_overwritten(command, table):
     with pytest.raises(CommandError, match="overwrite"):
         command("predict", table, "--output", table)
+
+
+def test_a_rows_scores_depend_neither_on_the_other_rows_nor_on_the_number_of_threads(command, scorer):
+    scored = lines(command("predict", EXAMPLE, "--format", "jsonl"))
+    for record, line in list(zip(read_records(EXAMPLE), scored, strict=True))[::7]:
+        assert (
+            line.items() >= scorer.score([validate(record.text, record.demographics, scorer.manifest.fields)]).items()
+        )
+
+
+def test_rows_are_scored_as_they_come(tiny):
+    endless = (Record(str(number), ESSAY, "") for number in itertools.count())
+    first = itertools.islice(Predictor(Bundle.open(tiny), 500, Options()).predict(endless), 30)
+    assert [each.record.id for each in first] == [str(number) for number in range(30)]
+
+
+def test_the_effect_of_demographics_is_a_column_on_request(command, table, tiny, tiny_scorer):
+    output = command("predict", table, "--format", "csv", "--demographic-effect", "--model", tiny)
+    expected = tiny_scorer.score([Entry(ESSAY, {"age": 22})], contrast=True)["demographic_effect"]["stability"]
+    assert float(next(csv.DictReader(io.StringIO(output)))["stability_demographic_effect"]) == expected < -0.5

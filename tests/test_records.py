@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import tracemalloc
 
 import openpyxl
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from predictor.files.labels import read_labels
-from predictor.files.records import read_records, with_gold
+from predictor.files.records import read_records, stream_records, with_gold
 from predictor.scoring.errors import InputError
 
 ROWS = [["007", 'Café, then “home”;\nit’s "late".', "22"], ["b", "Second\ttext", ""]]
@@ -123,3 +124,18 @@ def test_the_tasks_gold_file_has_conscientiousness_before_openness(tmp_path):
     (tmp_path / "gold.tsv").write_text("7.0\t7.0\tanger\t1.5\t2.5\t3.5\t4.5\t5.5\t1\t2\t3\t4\n")
     labels = with_gold(read(tmp_path, "text\nx\n"), tmp_path / "gold.tsv")[0].labels
     assert [labels[trait] for trait in ("conscientiousness", "openness", "empathic_concern")] == ["1.5", "2.5", "4"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_is_read_rightly(tmp_path, encoding):
+    assert read(tmp_path, "text\n" + "plain words\n" * 50_000 + "Café’s\n", encoding=encoding)[-1].text == "Café’s"
+
+
+def test_rows_are_streamed_in_flat_memory(tmp_path):
+    (tmp_path / "t.tsv").write_text("id\ttext\n" + f"1\t{'word ' * 200}\n" * 20_000)
+    next(stream_records(tmp_path / "t.tsv"))
+    tracemalloc.start()
+    count = sum(1 for _ in stream_records(tmp_path / "t.tsv"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, peak < 1e6) == (20_000, True)

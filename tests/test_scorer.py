@@ -38,8 +38,9 @@ def test_each_score_is_the_mean_of_logits_on_its_own_scale(score):
 
 
 def test_the_three_members_are_different_encoders(scorer):
-    features = scorer.ensemble.features("", scorer.ensemble.windower.whole(ESSAY))
-    assert len({features[m.name].tobytes() for m in scorer.manifest.members if m.kind == "deberta"}) == 3
+    windower = scorer.ensemble.windower
+    states = next(scorer.ensemble.engine.read([windower.passage("", windower.whole(ESSAY))]))
+    assert len({each.tobytes() for each in states.values()}) == 3
 
 
 def test_how_a_text_was_typed_changes_nothing(score):
@@ -69,3 +70,13 @@ def test_empathy_is_not_vouched_for_outside_the_writing_that_it_was_learned_from
     assert "not_validated" in codes(diary) - codes(essay)
     assert diary["scores"]["fantasy"]["correlation"] is diary["scores"]["fantasy"]["band"] is None
     assert diary["scores"]["openness"]["correlation"]["r"] > 0
+
+
+def test_a_text_unlike_the_training_texts_gets_a_note_and_no_r(score):
+    result = score(
+        "The lessee shall indemnify the lessor against all claims, liabilities and expenses arising from any breach "
+        "of this covenant. Notwithstanding the foregoing, the provisions of clause nine survive termination, and any "
+        "dispute hereunder shall be referred to arbitration pursuant to the applicable statute."
+    )
+    assert "unfamiliar_text" in codes(result) - codes(score(ESSAY)) - codes(score(DIARY)) - codes(score(PLANS))
+    assert all(each["reliability"].startswith("Not validated") for each in result["scores"].values())

@@ -49,7 +49,8 @@ def test_a_model_that_cannot_load_stops_serve_with_advice(tmp_path):
 
 
 def test_a_first_start_without_a_network_says_so(tmp_path):
-    done = run("serve", "--port", 0, INKLING_DATA_DIR=tmp_path, HF_HOME=tmp_path / "empty", HF_HUB_OFFLINE=1)
+    offline = {"HF_HOME": tmp_path / "empty", "HF_HUB_OFFLINE": 1, "INKLING_CACHE_DIR": tmp_path / "cache"}
+    done = run("serve", "--port", 0, INKLING_DATA_DIR=tmp_path, **offline)
     assert done.returncode == 1
     assert "network connection" in done.stderr
     assert "Traceback" not in done.stderr

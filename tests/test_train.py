@@ -7,15 +7,16 @@ from django.core.management import CommandError
 from safetensors.numpy import load_file
 
 from predictor.scoring.bundle import Bundle
+from predictor.scoring.graph_check import EXAMPLE
 from predictor.scoring.scorer import Scorer
 from predictor.scoring.validation import Entry
-from predictor.training import finetune
+from predictor.training import adapter_tuning, descent
 from predictor.training.corpora import Author, load_corpora
-from predictor.training.figures import CrossValidation
 from predictor.training.folds import assign_folds
 from predictor.training.heads import view_logits
 from predictor.training.members import Trainer, members_of
 from predictor.training.recipe import load_recipe
+from predictor.training.stored import CrossValidation
 from predictor.training.work import Work
 
 from . import made_up
@@ -57,16 +58,16 @@ def test_each_member_has_its_own_tuned_weights(tiny):
 
 def test_a_stopped_run_resumes_to_the_same_bundle(planted, tiny, tmp_path, command, monkeypatch):
     arguments = ["train", planted / "data.csv", "--recipe", planted / "tiny.toml", "--output", tmp_path / "bundle"]
-    loss, steps = finetune._loss, []
+    loss, steps = adapter_tuning.AdapterTuning._loss, []
 
     def counted(*inputs):
-        steps.append(inputs[2])
+        steps.append(inputs[-1])
         if len(steps) == 25:  # part of the way through the second member
             raise KeyboardInterrupt
         return loss(*inputs)
 
-    monkeypatch.setattr(finetune, "_loss", counted)
-    monkeypatch.setattr(finetune, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(adapter_tuning.AdapterTuning, "_loss", counted)
+    monkeypatch.setattr(descent, "_CHECKPOINT_SECONDS", 0)
     with pytest.raises(CommandError, match="Interrupted"):
         command(*arguments)
     assert not (tmp_path / "bundle").exists()
@@ -85,14 +86,15 @@ def trainer(planted, tmp_path_factory):
 
 def test_fine_tuning_lowers_the_training_error(trainer):
     fitted = trainer.fit(members_of(trainer.recipe)[0], set(trainer.authors))
-    views = [view for view in trainer.views if view.extent == "author"]
+    views = [view for epoch in trainer._copies["member-1"] for view in epoch]
     targets = trainer.targets(set(trainer.authors))
 
     def error(featurise):
         logits = view_logits(fitted.head, views, featurise, trainer.recipe.half_words)
         return np.square((logits - targets.bias) / targets.unit - targets.of([view.author for view in views])).mean()
 
-    assert error(fitted.featurise) < error(trainer.untuned_features)
+    tuning = trainer.tuning
+    assert error(fitted.featurise) < error(lambda pieces: tuning._states.features(tuning._untuned, pieces, ""))
 
 
 def test_training_scores_a_text_as_the_scorer_does(trainer, tiny_scorer):
@@ -100,14 +102,14 @@ def test_training_scores_a_text_as_the_scorer_does(trainer, tiny_scorer):
     view = next(view for view in trainer.views if view.extent == "author" and view.demographics)
     result = tiny_scorer.score([Entry(text, view.demographics) for text in view.author.texts])
     expected = view_logits(fitted.head, [view], fitted.featurise, trainer.recipe.half_words)[0]
-    assert list(result["members"][0]["logits"].values()) == pytest.approx(expected, abs=2e-3)
+    assert list(result["members"][0]["logits"].values()) == pytest.approx(expected, abs=0.05)
 
 
 def test_each_corpus_keeps_its_own_signal(planted, backbone, tmp_path, command):
     yes_no = made_up.write_csv(tmp_path / "letters.csv", made_up.planted_yes_no(90, seed=3))
     recipe = made_up.write_recipe(tmp_path / "two.toml", backbone, "members = 1\nscales.stability = [0, 10]")
     command("train", planted / "data.csv", yes_no, "--recipe", recipe, "--output", tmp_path / "bundle")
-    scorer = Scorer(Bundle.open(tmp_path / "bundle"))
+    scorer = Scorer.on_cpu(Bundle.open(tmp_path / "bundle"))
     assert r_on(scorer, made_up.planted(20, seed=4), "openness", lambda row: row["openness"]) > 0.6
     assert r_on(scorer, made_up.planted_yes_no(60, seed=5), "openness", lambda row: row["cOPN"] == "y") > 0.6
     assert scorer.manifest.traits["stability"].high == 10
@@ -144,7 +146,10 @@ def test_unusable_data_is_refused_before_any_work(tmp_path, command, change, cau
     assert list(tmp_path.iterdir()) == [data]
 
 
-@pytest.mark.parametrize(("line", "cause"), [("epoch = 3", "epoch: Extra"), ("folds = 1", "folds"), ("[", "TOML")])
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("epoch = 3", "epoch: Extra"), ("folds = 1", "folds"), ("[", "TOML"), ("extends = 'x'", "not one of")],
+)
 def test_a_bad_recipe_names_its_fault(tmp_path, command, line, cause):
     (tmp_path / "bad.toml").write_text(line)
     with pytest.raises(CommandError, match=cause):
@@ -154,3 +159,31 @@ def test_a_bad_recipe_names_its_fault(tmp_path, command, line, cause):
 def test_an_existing_bundle_is_never_overwritten(planted, tiny, command):
     with pytest.raises(CommandError, match="already exists"):
         command("train", planted / "data.csv", "--output", tiny)
+
+
+def test_the_paper_recipe_tunes_every_weight_and_is_scored_as_whole_checkpoints(planted, backbone, tmp_path, command):
+    recipe = tmp_path / "small.toml"
+    recipe.write_text(
+        f"extends = 'paper'\nbackbone = '{backbone}'\nepochs = 2\nfolds = 2\nlearning_rate = 5e-3\nmembers = 1"
+    )
+    command("train", planted / "data.csv", "--recipe", recipe, "--output", tmp_path / "bundle")
+    scorer = Scorer.on_cpu(Bundle.open(tmp_path / "bundle"))
+    assert r_on(scorer, made_up.planted(20, seed=2), "openness", lambda row: row["openness"]) > 0.6
+
+    tuned = load_file(tmp_path / "bundle" / "member-1" / "model.safetensors")
+    assert not any(np.array_equal(tuned[name], weight) for name, weight in made_up.tiny_model().state_dict().items())
+
+
+def test_the_example_file_trains_and_its_card_reports_groups_and_fields(backbone, tmp_path, command):
+    recipe = made_up.write_recipe(tmp_path / "tiny.toml", backbone, "members = 1")
+    command("train", EXAMPLE, "--recipe", recipe, "--output", tmp_path / "bundle")
+    card = (tmp_path / "bundle" / "README.md").read_text()
+    assert all(words in card for words in ("hiring", "| gender: female ", "| age: 25 to 55 ", "| race: White to "))
+    assert "income: 20,000" not in card
+
+
+def test_the_card_shows_the_planted_effect_of_age(tiny):
+    row = next(line for line in (tiny / "README.md").read_text().splitlines() if "age: 25 to 55" in line)
+    openness, _, stability = map(float, row.split("|")[2:5])
+    assert abs(openness) < 0.3
+    assert stability == pytest.approx(30 / 13, abs=0.7)

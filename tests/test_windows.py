@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,6 +28,8 @@ def test_windows_hold_every_token_once(scorer, parts, size):
     windows = windower.cut(text)
     assert tuple(token for window in windows for token in window.ids) == windower.whole(text).ids
     assert "".join(window.text for window in windows).replace(" ", "") == text.replace(" ", "")
+    assert "".join(each for window in windows for each in window.sentences).replace(" ", "") == text.replace(" ", "")
+    assert all(np.diff([*window.first_tokens, len(window.ids)]).min() > 0 for window in windows)
     assert all(0 < len(window.ids) <= size for window in windows)
 
 

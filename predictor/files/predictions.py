@@ -1,16 +1,34 @@
-"""Records, scored."""
+"""Records, scored on every core."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import shutil
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 
 from tqdm import tqdm
 
+from ..scoring.bundle import Bundle
 from ..scoring.errors import InputError
-from ..scoring.scorer import Result, Scorer
+from ..scoring.graph import cores
+from ..scoring.results import Result
+from ..scoring.scorer import Scorer
+from ..scoring.traits import Scale
 from ..scoring.validation import Entry, validate
 from .records import Record
+
+CUDA_FROM = 1000  # texts; for fewer, importing PyTorch takes longer than the CPU does
+
+Group = list[Record]  # one text, or all of an author's
+
+
+@dataclass(frozen=True)
+class Options:
+    by_author: bool = False
+    explain: bool = False
+    demographic_effect: bool = False
 
 
 @dataclass(frozen=True)
@@ -20,39 +38,81 @@ class Prediction:
     created_at: datetime
     completed_at: datetime
 
-    def scores(self, scorer: Scorer) -> dict[str, float]:
+    def scores(self, scales: Mapping[str, Scale]) -> dict[str, float]:
         """Bare scores for the shared task, which has no way to skip a row: a refused one gets the training mean."""
         if isinstance(self.outcome, InputError):
-            return {trait: scale.mean for trait, scale in scorer.manifest.traits.items()}
+            return {trait: scale.mean for trait, scale in scales.items()}
         return {trait: each["score"] for trait, each in self.outcome["scores"].items()}
 
 
-def predict(scorer: Scorer, records: Sequence[Record], by_author: bool) -> Iterator[Prediction]:
-    """One prediction per record, in order."""
-    texts: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    if by_author:
+class Predictor:
+    def __init__(self, bundle: Bundle, count: int, options: Options) -> None:
+        """`count` is the number of records to come."""
+        self._count, self._options = count, options
+        if count >= CUDA_FROM and _has_cuda():
+            from ..scoring.network import TorchEngine
+
+            self._scorer, self._workers, self._chunk = Scorer(bundle, TorchEngine(bundle, "cuda")), 2, 128
+        else:
+            # A text for each core is quicker than every core on each text.
+            self._workers = cores() if count >= 2 * cores() else 1
+            self._scorer, self._chunk = Scorer.on_cpu(bundle, cores() // self._workers), 1
+
+    def predict(self, records: Iterable[Record]) -> Iterator[Prediction]:
+        """One prediction per record, in order. Unless authors are pooled, only a few are held at a time."""
+        if not self._options.by_author:
+            for (prediction,) in self._score([record] for record in records):
+                yield prediction
+            return
+        records, groups = list(records), defaultdict(list)
         for record in records:
-            texts[record.author_key].append(record)
-    pooled: dict[tuple[str, str], Result] = {}
+            groups[record.author_key].append(record)
+        scored = {key: iter(own) for key, own in zip(groups, self._score(groups.values()), strict=True)}
+        yield from (next(scored[record.author_key]) for record in records)
 
-    def outcome(record: Record) -> Result | InputError:
-        entry, key = _check(scorer, record), record.author_key
-        if isinstance(entry, InputError):
-            return entry
-        if len(texts.get(key, ())) < 2:
-            return scorer.score([entry])
-        if key not in pooled:
-            checked = [_check(scorer, other) for other in texts[key]]
-            pooled[key] = scorer.score([each for each in checked if isinstance(each, Entry)])
-        return pooled[key]
+    def _score(self, groups: Iterable[Group]) -> Iterator[list[Prediction]]:
+        rest = iter(groups)
+        waiting: deque[Future[list[list[Prediction]]]] = deque()
+        bar = tqdm(desc="Scoring", total=self._count, unit="text", delay=2, disable=None, leave=False)
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            while True:
+                while len(waiting) < 8 * self._workers and (chunk := list(islice(rest, self._chunk))):
+                    waiting.append(pool.submit(self._score_chunk, chunk))
+                if not waiting:
+                    return
+                for predictions in waiting.popleft().result():
+                    bar.update(len(predictions))
+                    yield predictions
+        finally:
+            pool.shutdown(cancel_futures=True)
+            bar.close()
 
-    for record in tqdm(records, desc="Scoring", unit="text", delay=2, disable=None, leave=False):
-        started = datetime.now(UTC)
-        yield Prediction(record, outcome(record), started, datetime.now(UTC))
+    def _score_chunk(self, groups: list[Group]) -> list[list[Prediction]]:
+        started, options = datetime.now(UTC), self._options
+        checked = [[self._check(record) for record in group] for group in groups]
+        entries = [[each for each in own if isinstance(each, Entry)] for own in checked]
+        readings = [self._scorer.begin(own, options.demographic_effect) for own in entries if own]
+        self._scorer.finish(readings)
+        results = (result for reading in readings for result in reading.results(options.explain))
+        return [
+            [
+                Prediction(record, each if isinstance(each, InputError) else next(results), started, datetime.now(UTC))
+                for record, each in zip(group, own, strict=True)
+            ]
+            for group, own in zip(groups, checked, strict=True)
+        ]
+
+    def _check(self, record: Record) -> Entry | InputError:
+        try:
+            return record.error or validate(record.text, record.demographics, self._scorer.manifest.fields)
+        except InputError as error:
+            return error
 
 
-def _check(scorer: Scorer, record: Record) -> Entry | InputError:
-    try:
-        return record.error or validate(record.text, record.demographics, scorer.manifest.fields)
-    except InputError as error:
-        return error
+def _has_cuda() -> bool:
+    if not shutil.which("nvidia-smi"):  # which spares other machines the import
+        return False
+    import torch
+
+    return torch.cuda.is_available()

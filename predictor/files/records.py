@@ -1,14 +1,15 @@
 """Tables and text files as records, one per row, in order."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..scoring.demographics import FIELDS, MISSING
 from ..scoring.errors import InputError
 from . import columns, wassa
-from .tables import read_table, read_text
+from .tables import read_lines, read_table
 
-_DOCUMENTS = (".txt", ".md")
+DOCUMENTS = (".txt", ".md")
 
 
 @dataclass(frozen=True)
@@ -28,33 +29,43 @@ class Record:
 
 
 def read_records(path: Path) -> list[Record]:
+    return list(stream_records(path))
+
+
+def stream_records(path: Path) -> Iterator[Record]:
     """A table's rows, a text file as one record, or each text file of a folder."""
+    _check_exists(path)
+    if path.is_dir():
+        documents = sorted(p for p in path.rglob("*") if p.suffix.lower() in DOCUMENTS and p.is_file())
+        records: Iterator[Record] = (
+            _document(document, document.relative_to(path).as_posix()) for document in documents
+        )
+    else:
+        records = iter([_document(path, path.name)]) if path.suffix.lower() in DOCUMENTS else _rows(path)
+    if (first := next(records, None)) is None:
+        raise InputError("empty_file", f"{path} holds no texts.")
+    yield first
+    yield from records
+
+
+def _check_exists(path: Path) -> None:
     if not path.exists():
         raise InputError("missing_file", f"{path} does not exist.")
-    if path.is_dir():
-        documents = sorted(p for p in path.rglob("*") if p.suffix.lower() in _DOCUMENTS and p.is_file())
-        records = [_document(document, document.relative_to(path).as_posix()) for document in documents]
-    elif path.suffix.lower() in _DOCUMENTS:
-        records = [_document(path, path.name)]
-    else:
-        records = _rows(path)
-    if not records:
-        raise InputError("empty_file", f"{path} holds no texts.")
-    return records
+    if not (path.is_file() or path.is_dir()):
+        raise InputError("unreadable_file", f"{path} is a pipe or a device, which cannot be read twice. Save it first.")
 
 
 def _document(path: Path, name: str) -> Record:
     try:
-        return Record(name, read_text(path), str(path))
+        return Record(name, "".join(read_lines(path)), str(path))
     except InputError as error:
         return Record(name, "", str(path), error=error)
 
 
-def _rows(path: Path) -> list[Record]:
+def _rows(path: Path) -> Iterator[Record]:
     table = read_table(path, lambda cells: columns.has_any(cells, "text"))
     if table.header is None or "text" not in (places := columns.find(table.header, path)):
         raise InputError("missing_column", f"{path} has no header with a column named 'text' (or 'essay').")
-    records = []
     for number, (line, cells) in enumerate(table.rows, 1):
         row = _by_role(cells, places)
         error = None
@@ -62,25 +73,24 @@ def _rows(path: Path) -> list[Record]:
             message = f"Line {line} has more cells than the header. Quote any text that holds the separator."
             error = InputError("bad_row", message)
         author = row.get("author", "")
-        records.append(
-            Record(
-                id=row.get("id", str(number)),
-                text=row["text"],
-                place=f"{path}, line {line}",
-                author="" if author.lower() in MISSING else author,
-                demographics={name: row[name] for name in FIELDS if name in row},
-                labels=_labels(row),
-                error=error,
-            )
+        yield Record(
+            id=row.get("id", str(number)),
+            text=row["text"],
+            place=f"{path}, line {line}",
+            author="" if author.lower() in MISSING else author,
+            demographics={name: row[name] for name in FIELDS if name in row},
+            labels=_labels(row),
+            error=error,
         )
-    return records
 
 
 def with_gold(records: list[Record], path: Path) -> list[Record]:
     """Take the labels from a second file: by id if it has ids, and otherwise row for row."""
+    _check_exists(path)
     table = read_table(path, lambda cells: columns.has_any(cells, *columns.LABELS))
-    places = columns.find(table.header or wassa.gold_header(table.rows, path), path)
-    gold = [_by_role(cells, places) for _, cells in table.rows]
+    rows = list(table.rows)
+    places = columns.find(table.header or wassa.gold_header(rows, path), path)
+    gold = [_by_role(cells, places) for _, cells in rows]
     if len(gold) != len(records):
         raise InputError("gold_mismatch", f"{path} has {len(gold):,} rows, but there are {len(records):,} texts.")
     ids = [record.id for record in records]

@@ -3,20 +3,22 @@
 import csv
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import islice
 from typing import Any, TextIO
 
 from ..clock import timestamp
 from ..scoring.errors import InputError
-from ..scoring.scorer import Result
-from .predictions import Prediction
+from ..scoring.results import Result
+from .predictions import Options, Prediction
 from .text_table import text_table
 
-Writer = Callable[[Iterable[Prediction], Collection[str], TextIO], None]
+Writer = Callable[[Iterable[Prediction], Collection[str], Options, TextIO], None]
 
 _DETAILS = ("low", "high", "percentile", "lean", "band")
+_TABLE_ROWS = 500  # then the header is repeated
 
 
-def write_jsonl(predictions: Iterable[Prediction], traits: Collection[str], stream: TextIO) -> None:
+def write_jsonl(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
     for each in predictions:
         outcome = {"error": each.outcome.as_json()} if isinstance(each.outcome, InputError) else each.outcome
         record = {
@@ -30,8 +32,10 @@ def write_jsonl(predictions: Iterable[Prediction], traits: Collection[str], stre
         stream.write(json.dumps(record) + "\n")
 
 
-def write_csv(predictions: Iterable[Prediction], traits: Collection[str], stream: TextIO) -> None:
+def write_csv(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
     details = [f"{trait}_{detail}" for trait in traits for detail in _DETAILS]
+    details += [f"{trait}_r" for trait in traits]
+    details += [f"{trait}_demographic_effect" for trait in traits if options.demographic_effect]
     writer = csv.DictWriter(stream, ["id", "author", "words", *traits, *details, "notes", "model", "error", "message"])
     writer.writeheader()
     for each in predictions:
@@ -43,6 +47,8 @@ def write_csv(predictions: Iterable[Prediction], traits: Collection[str], stream
             row |= {"words": each.outcome["words"], "notes": notes, "model": _inert(each.outcome["model"])}
             for trait, score in each.outcome["scores"].items():
                 row |= {trait: score["score"], **{f"{trait}_{k}": v for k, v in score.items() if k in _DETAILS}}
+                row[f"{trait}_r"] = score["correlation"] and score["correlation"]["r"]
+            row |= {f"{t}_demographic_effect": x for t, x in (each.outcome["demographic_effect"] or {}).items()}
         writer.writerow(row)
 
 
@@ -51,21 +57,27 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
-def write_table(predictions: Iterable[Prediction], traits: Collection[str], stream: TextIO) -> None:
+def write_table(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
     """For reading: a line per record, or a line per trait when there is only one record."""
-    everything = list(predictions)
-    if len(everything) == 1 and not isinstance(everything[0].outcome, InputError):
-        stream.write(_in_detail(everything[0].outcome) + "\n")
+    rest = iter(predictions)
+    block = list(islice(rest, _TABLE_ROWS))
+    if len(block) == 1 and not isinstance(block[0].outcome, InputError):
+        stream.write(_in_detail(block[0].outcome) + "\n")
         return
-    rows = []
-    for each in everything:
-        row = {"id": "".join(c if c.isprintable() else " " for c in each.record.id), **dict.fromkeys(traits, "")}
-        if isinstance(each.outcome, InputError):
-            row["error"] = f"{each.outcome.code}: {each.outcome}"
-        else:
-            row |= {t: f"{s['score']:.2f} ({_range(s)})" for t, s in each.outcome["scores"].items()}
-        rows.append(row)
-    stream.write(f"{text_table(rows)}\n\nIn brackets: where 80% of such writers' real scores fall.\n")
+    while block:
+        stream.write(text_table([_in_brief(each, traits) for each in block]) + "\n\n")
+        block = list(islice(rest, _TABLE_ROWS))
+    effect = " After them: the effect of the demographics." if options.demographic_effect else ""
+    stream.write(f"In brackets: where 80% of such writers' real scores fall.{effect}\n")
+
+
+def _in_brief(prediction: Prediction, traits: Collection[str]) -> dict[str, str]:
+    row = {"id": "".join(c if c.isprintable() else " " for c in prediction.record.id), **dict.fromkeys(traits, "")}
+    if isinstance(result := prediction.outcome, InputError):
+        return row | {"error": f"{result.code}: {result}"}
+    row |= {trait: f"{score['score']:.2f} ({_range(score)})" for trait, score in result["scores"].items()}
+    row |= {trait: f"{row[trait]} {effect:+.2f}" for trait, effect in (result["demographic_effect"] or {}).items()}
+    return row | {"notes": " ".join(note["code"] for note in result["notes"])}
 
 
 def _range(score: Mapping[str, Any]) -> str:
@@ -73,6 +85,7 @@ def _range(score: Mapping[str, Any]) -> str:
 
 
 def _in_detail(result: Result) -> str:
+    effects = result["demographic_effect"]
     rows = [
         {
             "trait": trait,
@@ -81,7 +94,8 @@ def _in_detail(result: Result) -> str:
             "percentile": str(score["percentile"] or ""),
             "lean": str(score["lean"]),
             "band": score["band"] or "",
-            "measured r": f"{score['correlation']['r']:.2f}" if score["correlation"] else "not tested",
+            **({"demographics": f"{effects[trait]:+.2f}"} if effects else {}),
+            "reliability": score["reliability"],
         }
         for trait, score in result["scores"].items()
     ]

@@ -2,15 +2,14 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
 from ..scoring.bundle import Bundle
 from ..scoring.errors import InklingError, InputError
-from ..scoring.scorer import Scorer
 from . import wassa
-from .predictions import Prediction, predict
+from .predictions import Options, Prediction, Predictor
 from .records import Record
 from .results import WRITERS
 
@@ -19,29 +18,35 @@ logger = logging.getLogger(__name__)
 FORMATS = (*WRITERS, "wassa")
 
 
-def run(bundle: Bundle, records: Sequence[Record], by_author: bool, form: str, output: Path | None) -> None:
-    """Raises only if no record could be scored."""
-    if form == "wassa" and not (output and wassa.tracks_of(bundle.manifest.traits)):
+def run(
+    bundle: Bundle, records: Callable[[], Iterable[Record]], options: Options, form: str, output: Path | None
+) -> None:
+    """Raises only if a file cannot be read, or no record could be scored."""
+    traits = bundle.manifest.traits
+    if form == "wassa" and not (output and wassa.tracks_of(traits)):
         raise InklingError("--format wassa needs --output FOLDER, and a model with all traits of PER or of IRI.")
-    scorer = Scorer(bundle)
-    refused: list[Prediction] = []
+    count = sum(1 for _ in records())  # which also finds a file's faults before anything is written
+    predictor = Predictor(bundle, count, options)
+    refused, last_refusal = 0, ""
 
     def predictions() -> Iterator[Prediction]:
-        for each in predict(scorer, records, by_author):
+        nonlocal refused, last_refusal
+        for each in predictor.predict(records()):
             if isinstance(each.outcome, InputError):
-                refused.append(each)
+                refused, last_refusal = refused + 1, str(each.outcome)
+                if form == "wassa":
+                    logger.warning(
+                        "Warning: %s was refused and got the training mean. %s", each.record.place, each.outcome
+                    )
             yield each
 
     if form == "wassa" and output:
-        output.mkdir(parents=True, exist_ok=True)
-        wassa.write_submission([each.scores(scorer) for each in predictions()], output)
-        for each in refused:
-            logger.warning("Warning: %s was refused and got the training mean. %s", each.record.place, each.outcome)
+        wassa.write_submission((each.scores(traits) for each in predictions()), traits, output)
     else:
         with output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout) as stream:
-            WRITERS[form](predictions(), bundle.manifest.traits, stream)
+            WRITERS[form](predictions(), traits, options, stream)
 
-    if len(refused) == len(records):
-        raise InklingError(f"Nothing could be scored. {refused[0].outcome}")
+    if refused == count:
+        raise InklingError(f"Nothing could be scored. {last_refusal}")
     if refused:
-        logger.warning("%d of %d rows were refused.", len(refused), len(records))
+        logger.warning("%d of %d rows were refused.", refused, count)

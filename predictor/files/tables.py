@@ -1,16 +1,18 @@
-"""A table as people save it, as numbered rows of text cells."""
+"""A table as people save it, as numbered rows of text cells. Rows are read as they are needed."""
 
 import csv
-import io
 import json
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
-from bs4 import UnicodeDammit
+import chardet
 
 from ..scoring.errors import InputError
 
@@ -24,15 +26,24 @@ _TITLE_LINES = 30
 @dataclass(frozen=True)
 class Table:
     header: list[str] | None
-    rows: list[Row]
+    rows: Iterator[Row]
 
 
-def read_text(path: Path) -> str:
-    # Tried in a fixed order, after any byte-order mark. A statistical detector takes some valid UTF-8 for mojibake.
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    if decoded.unicode_markup is None or decoded.contains_replacement_characters or "\0" in decoded.unicode_markup:
-        raise InputError("unreadable_file", f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return decoded.unicode_markup
+def read_lines(path: Path) -> Iterator[str]:
+    unreadable = InputError(
+        "unreadable_file", f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+    )
+    with path.open("rb") as file:  # the first accent may come late, and ASCII says nothing
+        sample = b"".join(islice((block for block in iter(partial(file.read, 2**16), b"") if not block.isascii()), 3))
+    encoding = chardet.detect(sample, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])["encoding"]
+    try:
+        with path.open(encoding=encoding or "utf-8", newline="") as lines:
+            for line in lines:
+                if "\0" in line:
+                    raise unreadable
+                yield line
+    except UnicodeError:
+        raise unreadable from None
 
 
 def read_table(path: Path, is_header: IsHeader) -> Table:
@@ -45,18 +56,19 @@ def read_table(path: Path, is_header: IsHeader) -> Table:
     return _below_header(_delimited_rows(path, is_header), is_header)
 
 
-def _below_header(rows: Iterable[Row], is_header: IsHeader) -> Table:
-    filled = [(line, cells) for line, cells in rows if any(cell.strip() for cell in cells)]
-    for index, (_, cells) in enumerate(filled[:_TITLE_LINES]):
+def _below_header(rows: Iterator[Row], is_header: IsHeader) -> Table:
+    filled = ((line, cells) for line, cells in rows if any(cell.strip() for cell in cells))
+    above = []
+    for line, cells in islice(filled, _TITLE_LINES):
         if is_header(cells):
-            return Table(cells, filled[index + 1 :])
-    return Table(None, filled)
+            return Table(cells, filled)
+        above.append((line, cells))
+    return Table(None, chain(above, filled))
 
 
-def _delimited_rows(path: Path, is_header: IsHeader) -> list[Row]:
-    text = read_text(path)
+def _delimited_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)  # an overlong text is refused as one row, not as the whole file
-    top = text.splitlines()[:_TITLE_LINES]
+    top = list(islice(read_lines(path), _TITLE_LINES))
 
     def merit(separator: str) -> tuple[int, int]:
         rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
@@ -64,17 +76,17 @@ def _delimited_rows(path: Path, is_header: IsHeader) -> list[Row]:
         return (len(header), 0) if header else (0, sum(map(len, rows)))
 
     separator = max(_SEPARATORS, key=merit)
-    try:
-        return list(_parse(path, text, delimiter=separator))
-    except InputError:
-        if separator != "\t":
-            raise
-        # Tab-separated files are often written with no quoting, and then a quotation mark is only text.
-        return list(_parse(path, text, delimiter=separator, quoting=csv.QUOTE_NONE))
+    if separator == "\t":
+        try:
+            deque(_parse(path, delimiter=separator), 0)
+        except InputError:
+            # Tab-separated files are often written with no quoting, and then a quotation mark is only text.
+            return _parse(path, delimiter=separator, quoting=csv.QUOTE_NONE)
+    return _parse(path, delimiter=separator)
 
 
-def _parse(path: Path, text: str, **dialect: Any) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True, skipinitialspace=True, **dialect)
+def _parse(path: Path, **dialect: Any) -> Iterator[Row]:
+    reader = csv.reader(read_lines(path), strict=True, skipinitialspace=True, **dialect)
     line = 1
     try:
         for cells in reader:
@@ -87,32 +99,39 @@ def _parse(path: Path, text: str, **dialect: Any) -> Iterator[Row]:
 
 def _read_xlsx(path: Path, is_header: IsHeader) -> Table:
     """The first sheet that has a header."""
-    try:
-        workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise InputError("unreadable_file", f"{path} is not a readable xlsx workbook.") from error
-    tables = []
-    for sheet in workbook.worksheets:
+    import openpyxl  # it takes a tenth of a second, which most runs are spared
+
+    unreadable = InputError("unreadable_file", f"{path} is not a readable xlsx workbook.")
+    damage = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError)
+
+    def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs declare a wrong size, which would hide rows
-        rows = ((line, [_cell(value) for value in row]) for line, row in enumerate(sheet.values, 1))
-        tables.append(_below_header(rows, is_header))
-        if tables[-1].header:
-            return tables[-1]
-    return tables[0]
+        try:
+            yield from ((line, [_cell(value) for value in row]) for line, row in enumerate(sheet.values, 1))
+        except damage as error:
+            raise unreadable from error
+
+    try:
+        sheets = openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets
+        first = sheets[0]
+    except damage as error:
+        raise unreadable from error
+    tables = (_below_header(rows(sheet), is_header) for sheet in sheets)
+    return next((table for table in tables if table.header), None) or _below_header(rows(first), is_header)
 
 
 def _read_jsonl(path: Path) -> Table:
-    objects = {}
-    for line, source in enumerate(io.StringIO(read_text(path), newline=None), 1):
-        if not source.strip():
-            continue
-        try:
-            fields = dict(json.loads(source).items())
-            objects[line] = {**(fields.pop("demographics", None) or {}), **fields}
-        except (ValueError, AttributeError, TypeError) as error:
-            raise InputError("unreadable_file", f"{path}, line {line}: not a JSON object of columns.") from error
-    header = list(dict.fromkeys(key for fields in objects.values() for key in fields))
-    return Table(header, [(line, [_cell(fields.get(key)) for key in header]) for line, fields in objects.items()])
+    def objects() -> Iterator[tuple[int, dict[str, object]]]:
+        for line, source in enumerate(read_lines(path), 1):
+            try:
+                if source.strip():
+                    fields = dict(json.loads(source).items())
+                    yield line, {**(fields.pop("demographics", None) or {}), **fields}
+            except (ValueError, AttributeError, TypeError, RecursionError) as error:
+                raise InputError("unreadable_file", f"{path}, line {line}: not a JSON object of columns.") from error
+
+    header = list(dict.fromkeys(key for _, fields in objects() for key in fields))
+    return Table(header, ((line, [_cell(fields.get(key)) for key in header]) for line, fields in objects()))
 
 
 def _cell(value: object) -> str:

@@ -1,7 +1,8 @@
 """The WASSA 2022 shared task's files. Only this module knows their column order."""
 
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from ..scoring.errors import InputError
@@ -27,9 +28,14 @@ def tracks_of(traits: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
     return {track: columns for track, columns in TRACKS.items() if all(trait in traits for trait in columns)}
 
 
-def write_submission(rows: Sequence[Mapping[str, float]], folder: Path) -> None:
+def write_submission(rows: Iterable[Mapping[str, float]], traits: Mapping[str, object], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = {folder / f"predictions_{track}.tsv": columns for track, columns in tracks_of(traits).items()}
+    with ExitStack() as stack:
+        files = {stack.enter_context(path.open("w", newline="\n")): columns for path, columns in paths.items()}
+        for row in rows:
+            for file, columns in files.items():
+                file.write("\t".join(f"{row[trait]:.3f}" for trait in columns) + "\n")
     with zipfile.ZipFile(folder / "predictions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for track, traits in tracks_of(rows[0]).items():
-            path = folder / f"predictions_{track}.tsv"
-            path.write_text("".join("\t".join(f"{row[t]:.3f}" for t in traits) + "\n" for row in rows), newline="\n")
+        for path in paths:
             archive.write(path, path.name)

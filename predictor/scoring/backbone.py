@@ -53,8 +53,8 @@ class Checkpoint:
     stock_tokenizer: Any
 
     @classmethod
-    def load(cls, folder: Path, layers: int | None = None) -> "Checkpoint":
-        """Load the first `layers` layers, or all. No weight is ever left at a random value."""
+    def load(cls, folder: Path, layers: int = 0) -> "Checkpoint":
+        """Load the first `layers` layers, or all for 0. No weight is ever left at a random value."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         if not (folder / "config.json").exists() or not _has_tokenizer(folder):
@@ -82,6 +82,10 @@ class Checkpoint:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         return tokenizer
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.stock_tokenizer.save_pretrained(folder)
 
     def digest(self) -> str:
         """Identifies the layers' weights, on which adapters depend."""

@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from . import demographics
 from .calibration import Calibration
 from .errors import BundleError, InklingError, describe
+from .prompt import Wording
 from .traits import TRAITS, Scale
 
 FORMAT = 1
@@ -50,7 +51,8 @@ class Manifest(BaseModel):
     name: str
     traits: dict[str, Scale]
     fields: list[demographics.Field]
-    explains: bool = False
+    prompt: Wording = "plain"
+    explains: bool = True
     corpora: list[str]
     window_tokens: int = Field(gt=0, le=MAX_WINDOW_TOKENS)
     half_words: int = Field(ge=0)

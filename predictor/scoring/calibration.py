@@ -1,19 +1,23 @@
 """How sure a score is, from what the recipe did on authors that it was not trained on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import NormalDist
-from typing import Literal, NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from .traits import Scale
+from .results import Band, MeasuredR, TraitScore
+from .traits import Floats, Scale
+from .usage import Usage
 
 PERCENTS = np.linspace(0, 100, 41)  # where a distribution's quantiles are stored
 _ONE_DEVIATION = 100 * NormalDist().cdf(1)
+_SAME_LENGTH = 2  # a text may be this many times longer or shorter than the texts of its case
 
-Band = Literal["low", "middle", "high"]
+Quantiles = tuple[float, ...]
 
 
 class Situation(NamedTuple):
@@ -35,7 +39,7 @@ class Correlation(BaseModel):
 class Outcome(BaseModel):
     """One trait in one case."""
 
-    scores: list[float]  # quantiles of the out-of-fold scores
+    scores: Quantiles  # of the out-of-fold scores
     misses: tuple[float, float] | None  # 10th and 90th percentile of label minus score; none without such labels
     correlation: Correlation | None
 
@@ -45,62 +49,99 @@ class Case(BaseModel):
 
     corpus: int
     prompted: bool
-    words: int
+    words: int = Field(gt=0)
     authors: int
     traits: dict[str, Outcome]
 
 
-class TraitScore(TypedDict):
-    score: float
-    low: float | None
-    high: float | None
-    percentile: int | None
-    lean: int
-    band: Band | None
-    correlation: dict[str, float] | None
-
-
 class Calibration(BaseModel):
-    people: dict[str, list[float]]  # quantiles of real scores, for the traits that had them
+    people: dict[str, Quantiles]  # of real scores, for the traits that had them
     cases: list[Case] = Field(min_length=1)
+    usage: Usage
 
-    def _nearest(self, situation: Situation) -> list[Case]:
+    def nearest(self, situation: Situation) -> list[Case]:
         corpus, prompted, words = situation
         return sorted(
             self.cases, key=lambda c: (c.prompted != prompted, c.corpus != corpus, abs(math.log(c.words / words)))
         )
 
-    def range(self, trait: str, scale: Scale, score: float, situation: Situation) -> tuple[float, float] | None:
-        """Where 80% of such writers' real scores fall."""
-        for case in self._nearest(situation):
-            if misses := case.traits[trait].misses:
-                low, high = score + min(misses[0], 0), score + max(misses[1], 0)
-                return round(max(low, scale.low), 2), round(min(high, scale.high), 2)
+    def range_without_text(self, trait: str) -> tuple[float, float]:
+        """The middle 80% of real scores, or NaN where there were none."""
+        low, high = np.interp([10, 90], PERCENTS, self.people[trait]) if trait in self.people else (np.nan, np.nan)
+        return float(low), float(high)
+
+    def describe(
+        self,
+        scores: Mapping[str, float],
+        scales: Mapping[str, Scale],
+        situation: Situation,
+        familiar: bool = True,
+        every_field: bool = True,
+    ) -> dict[str, TraitScore]:
+        nearest = self.nearest(situation)
+        # An r is only ever quoted from the same kind of writing, and for some demographics it is that for none.
+        tested = self.nearest(situation._replace(prompted=situation.prompted and every_field))
+        case = next((each for each in tested if familiar and each.corpus == situation.corpus), None)
+
+        described: dict[str, TraitScore] = {}
+        for trait, score in scores.items():
+            lean, measured = _rank(score, nearest[0].traits[trait].scores), _measured(case, trait)
+            low, high = score_range(nearest, trait, scales[trait], score) or (None, None)
+            described[trait] = {
+                "score": round(score, 3),
+                "low": low,
+                "high": high,
+                "percentile": _rank(score, self.people[trait]) if trait in self.people else None,
+                "lean": lean,
+                "band": _band(lean) if measured and measured["r"] > 0 else None,
+                "correlation": measured,
+                "reliability": _in_words(measured, situation),
+            }
+        return described
+
+
+def score_range(nearest: Sequence[Case], trait: str, scale: Scale, score: float) -> tuple[float, float] | None:
+    """Where 80% of such writers' real scores fall."""
+    for case in nearest:
+        if misses := case.traits[trait].misses:
+            low, high = score + min(misses[0], 0), score + max(misses[1], 0)
+            return round(max(low, scale.low), 2), round(min(high, scale.high), 2)
+    return None
+
+
+def _measured(case: Case | None, trait: str) -> MeasuredR | None:
+    if case is None or (own := case.traits[trait].correlation) is None:
         return None
-
-    def describe(self, trait: str, scale: Scale, score: float, situation: Situation) -> TraitScore:
-        nearest = self._nearest(situation)
-        lean = _rank(score, nearest[0].traits[trait].scores)
-        low, high = self.range(trait, scale, score, situation) or (None, None)
-        # An r is only ever quoted from the same kind of writing.
-        correlation = next((c.traits[trait].correlation for c in nearest if c.corpus == situation.corpus), None)
-
-        band: Band | None = None
-        if correlation and correlation.r > 0:
-            band = "high" if lean > _ONE_DEVIATION else "low" if lean < 100 - _ONE_DEVIATION else "middle"
-        return {
-            "score": round(score, 3),
-            "low": low,
-            "high": high,
-            "percentile": _rank(score, self.people[trait]) if trait in self.people else None,
-            "lean": lean,
-            "band": band,
-            "correlation": correlation.model_dump() if correlation else None,
-        }
+    return {"r": own.r, "low": own.low, "high": own.high, "words": case.words, "demographics": case.prompted}
 
 
-def _rank(value: float, quantiles: Sequence[float]) -> int:
-    """From 1 to 99. Questionnaire scores tie often, and a tie stands at the middle of its ranks."""
+def _in_words(measured: MeasuredR | None, situation: Situation) -> str:
+    if measured is None:
+        return "Not validated on this kind of writing."
+    r, words = measured["r"], measured["words"]
+    strength = "No clear" if measured["low"] <= 0 else "Faint" if r < 0.3 else "Modest" if r < 0.5 else "Clear"
+    given = " with demographics" if measured["demographics"] else ""
+    sentence = f"{strength} signal: r = {r:.2f} on texts of about {round(words, -1) or words:,} words{given}."
+    gaps = {
+        "at this length": not 1 / _SAME_LENGTH <= situation.words / words <= _SAME_LENGTH,
+        "with these demographics": situation.prompted and not given,
+        "without demographics": given and not situation.prompted,
+    }
+    untested = " or ".join(gap for gap, applies in gaps.items() if applies)
+    return f"{sentence} Not validated {untested}." if untested else sentence
+
+
+def _band(lean: int) -> Band:
+    return "high" if lean > _ONE_DEVIATION else "low" if lean < 100 - _ONE_DEVIATION else "middle"
+
+
+def _rank(value: float, quantiles: Quantiles) -> int:
+    """From 1 to 99."""
+    return min(max(round(float(np.interp(value, *_ranks(quantiles)))), 1), 99)
+
+
+@lru_cache(maxsize=1024)
+def _ranks(quantiles: Quantiles) -> tuple[Floats, Floats]:
+    """Questionnaire scores tie often, and a tie stands at the middle of its ranks."""
     levels, groups = np.unique(quantiles, return_inverse=True)
-    middles = np.bincount(groups, PERCENTS) / np.bincount(groups)
-    return min(max(round(float(np.interp(value, levels, middles))), 1), 99)
+    return levels, np.bincount(groups, PERCENTS) / np.bincount(groups)

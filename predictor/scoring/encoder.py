@@ -5,32 +5,17 @@ Here the projections are made once, n tokens use 2n of them, and a reshape repla
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
-from torch.nn.utils.rnn import pad_sequence
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
-from .windows import Passage
+from .batches import Batch
 
 MAX_TOKENS = 512
-
-
-class Batch(NamedTuple):
-    ids: Tensor  # [passages, tokens]
-    padding: Tensor  # [passages, 1, 1, tokens]: 0, or minus infinity past the end
-    shares: Tensor  # [passages, 1, tokens]: each token's share of its window's mean
-
-    @classmethod
-    def of(cls, passages: Sequence[Passage], device: torch.device) -> "Batch":
-        ids = pad_sequence([torch.tensor(p.ids) for p in passages], batch_first=True)
-        places = torch.arange(ids.shape[1])
-        starts, ends = torch.tensor([(p.start, len(p.ids)) for p in passages]).T[..., None]
-        padding = torch.where(places < ends, 0.0, -torch.inf)
-        shares = ((places >= starts) & (places < ends - 1)) / (ends - 1 - starts)
-        return cls(ids.to(device), padding[:, None, None].to(device), shares[:, None].to(device))
 
 
 class Layer(nn.Module):
@@ -52,25 +37,26 @@ class Layer(nn.Module):
         keys = queries = None
         if positions is not None and "c2p" in attention.pos_att_type:
             project = self.key if attention.share_att_key else attention.pos_key_proj
-            keys = self._split(project(positions.flip(0))).mT * self.scale
+            keys = self._split(project(positions.flip(0))).transpose(-1, -2) * self.scale
         if positions is not None and "p2c" in attention.pos_att_type:
             project = self.query if attention.share_att_key else attention.pos_query_proj
-            queries = self._split(project(positions)).mT * self.scale
+            queries = self._split(project(positions)).transpose(-1, -2) * self.scale
         self.register_buffer("position_keys", keys, persistent=False)  # [heads, width, distances]
         self.register_buffer("position_queries", queries, persistent=False)
 
     def _split(self, states: Tensor) -> Tensor:
         return torch.unflatten(states, -1, (self.heads, -1)).transpose(-3, -2)
 
-    def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+    def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
         n = states.shape[1]
         query, key, value = (self._split(project(states)) for project in (self.query, self.key, self.value))
         near = slice(MAX_TOKENS - n, MAX_TOKENS + n)
-        bias = padding
+        biases = [] if padding is None else [padding]
         if self.position_keys is not None:
-            bias = bias + _skew(query @ self.position_keys[..., near], n - 1)
+            biases.append(_skew(query @ self.position_keys[..., near], n - 1))
         if self.position_queries is not None:
-            bias = bias + _skew(key @ self.position_queries[..., near], n).mT
+            biases.append(_skew(key @ self.position_queries[..., near], n).transpose(-1, -2))
+        bias = reduce(torch.add, biases) if biases else None
         attended = scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
         states = self.mix_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
         output: Tensor = self.norm(states + self.contract(self.activation(self.expand(states))))
@@ -84,32 +70,33 @@ def _skew(scores: Tensor, first: int) -> Tensor:
     return torch.unflatten(flat, -1, (n, 2 * n - 1))[..., :n]
 
 
-class Trunk(nn.Module):
-    """The embeddings and lower layers: token ids to states [passages, tokens, hidden]."""
-
-    def __init__(self, embeddings: nn.Module, layers: Sequence[Layer]) -> None:
-        super().__init__()
-        self.embeddings = embeddings
-        self.layers = nn.ModuleList(layers)
-
-    def forward(self, batch: Batch) -> Tensor:
-        states: Tensor = self.embeddings(batch.ids)
-        for layer in self.layers:
-            states = layer(states, batch.padding)
-        return states
-
-
 class Top(nn.Module):
-    """A member's own layers: the trunk's states to each window's mean state [passages, hidden]."""
+    """Layers, one after another: states [passages, tokens, hidden] to states."""
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         super().__init__()
         self.layers = nn.ModuleList(layers)
 
-    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+    def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
         for layer in self.layers:
-            states = layer(states, batch.padding)
-        return (batch.shares @ states)[:, 0]
+            states = layer(states, padding)
+        return states
+
+
+class Trunk(nn.Module):
+    """The embeddings and the lower layers, which members share."""
+
+    def __init__(self, embeddings: Any, layers: Sequence[Layer]) -> None:
+        super().__init__()
+        self.embeddings = embeddings
+        self.lower = Top(layers)
+
+    def forward(self, word_vectors: Tensor, padding: Tensor | None) -> Tensor:
+        states: Tensor = self.lower(self.embeddings(inputs_embeds=word_vectors), padding)
+        return states
+
+    def of(self, batch: Batch) -> Tensor:
+        return self.forward(self.embeddings.word_embeddings(batch.ids), batch.padding)
 
 
 def split(model: Any, top_layers: int) -> tuple[Trunk, Top]:

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from . import adapters
 from .bundle import Bundle, reading, writing
 from .encoder import split
-from .ensemble import load_backbone
+from .network import load_backbone
 
 
 def export(source: Path, output: Path) -> list[Path]:
@@ -23,8 +23,7 @@ def export(source: Path, output: Path) -> list[Path]:
                     checkpoint = load_backbone(manifest.backbone)
                     _, top = split(checkpoint.model, manifest.backbone.tuned_layers)
                     adapters.merge(top, load_file(source / member.name / adapters.ADAPTERS_FILE))
-                checkpoint.model.save_pretrained(folder / member.name)
-                checkpoint.stock_tokenizer.save_pretrained(folder / member.name)
+                checkpoint.save(folder / member.name)
                 member.checkpoint = True
         manifest.model_copy(update={"backbone": None}).save(folder)
     return [output / member.name for member in manifest.members if member.kind == "deberta"]

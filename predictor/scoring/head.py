@@ -1,6 +1,7 @@
 """A member's last step: mean features of a text, and the demographics as numbers, to one logit per trait."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -28,23 +29,33 @@ class Head:
     number_weight: Floats  # [numbers, traits]
     number_range: Floats  # [3, numbers]: lowest, mean and highest in training
 
-    def resemblance(self, features: Floats) -> Floats:
-        gate = features @ self.gate_weight + self.gate_bias
+    @cached_property
+    def projection(self) -> Floats:
+        """[features, readings]. All that the head needs of a text is linear in its features: these are its readings."""
+        return np.concatenate([*self.weight, self.gate_weight], axis=1)
+
+    def resemblance(self, readings: Floats) -> Floats:
+        gate = readings[-len(self.gate_bias) :] + self.gate_bias
         odds = np.exp(gate - gate.max())
         return np.asarray(odds / odds.sum())
 
-    def baseline(self, demographics: Demographics) -> Floats:
-        """The logits before any text is read. An absent field counts as the mean."""
+    def from_numbers(self, demographics: Demographics) -> Floats:
+        """What the demographics add to the logits. An absent field counts as the mean."""
         low, mean, high = self.number_range
-        numbers: Floats = np.nan_to_num(as_numbers(demographics).clip(low, high) - mean)
-        return self.bias + numbers @ self.number_weight
+        numbers = as_numbers(demographics).clip(low, high) - mean
+        return np.where(np.isnan(numbers), 0, numbers) @ self.number_weight
 
-    def logits(self, features: Floats, strength: float, demographics: Demographics) -> Floats:
-        from_text = self.resemblance(features) @ (features @ self.weight + self.offset)
-        return self.baseline(demographics) + strength * from_text
+    def from_text(self, readings: Floats, resemblance: Floats) -> Floats:
+        """[..., readings] of a text, or of each of its sentences, to [..., traits]."""
+        by_corpus = readings[..., : self.offset.size].reshape(*readings.shape[:-1], *self.offset.shape)
+        return resemblance @ (by_corpus + self.offset)
+
+    def logits(self, readings: Floats, strength: float, demographics: Demographics) -> Floats:
+        from_text = self.from_text(readings, self.resemblance(readings))
+        return self.bias + self.from_numbers(demographics) + strength * from_text
 
     def save(self, folder: Path) -> None:
-        arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in vars(self).items()}
+        arrays = {field.name: np.ascontiguousarray(getattr(self, field.name), np.float32) for field in fields(self)}
         save_file(arrays, folder / "head.safetensors")
 
     @classmethod

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,12 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .traits import Floats
+from .windows import Window
 
 _TOKEN = re.compile(r"\w+(?:'\w+)*|[^\w\s]")
 
+Places = NDArray[np.intp]
+
 
 def ngrams(text: str) -> list[str]:
-    tokens = _TOKEN.findall(text.lower())
+    return _with_pairs(_TOKEN.findall(text.lower()))
+
+
+def _with_pairs(tokens: list[str]) -> list[str]:
     return tokens + [f"{first} {second}" for first, second in pairwise(tokens)]
 
 
@@ -28,18 +33,17 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.idf)
 
-    def sparse(self, text: str) -> tuple[NDArray[np.intp], Floats]:
-        """The places and values of a vector of length one."""
-        counts = Counter(self._places[ngram] for ngram in ngrams(text) if ngram in self._places)
-        places = np.array(list(counts), np.intp)
-        values = (1 + np.log(list(counts.values()))) * self._weights[places]
-        return places, values / np.linalg.norm(values)
-
-    def features(self, text: str) -> Floats:
-        places, values = self.sparse(text)
-        vector = np.zeros(len(self), np.float32)
-        vector[places] = values
-        return vector
+    def occurrences(self, window: Window) -> tuple[Places, Floats, Places]:
+        """Each known n-gram's place, value and sentence. Added up by place, the values are a vector of length one."""
+        by_sentence = [_TOKEN.findall(sentence.lower()) for sentence in window.sentences]
+        sentences = np.repeat(np.arange(len(by_sentence)), [len(tokens) for tokens in by_sentence])
+        sentences = np.concatenate([sentences, sentences[1:]])  # a pair belongs to the sentence of its second token
+        found = _with_pairs([token for tokens in by_sentence for token in tokens])
+        places = np.array([self._places.get(ngram, -1) for ngram in found], np.intp)
+        known = places >= 0
+        distinct, which, counts = np.unique(places[known], return_inverse=True, return_counts=True)
+        values = (1 + np.log(counts)) * self._weights[distinct]
+        return places[known], (values / np.linalg.norm(values) / counts)[which], sentences[known]
 
     def save(self, folder: Path) -> None:
         (folder / "vocabulary.json").write_text(json.dumps(self.idf, separators=(",", ":")))

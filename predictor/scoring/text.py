@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 
@@ -36,3 +37,8 @@ def count_fresh(all_words: list[str]) -> int:
 def fingerprint(text: str) -> str:
     """A hash by which a bundle knows a normalised training text, whatever its letter case."""
     return hashlib.sha256(" ".join(words(text)).encode()).hexdigest()[:16]
+
+
+def fingerprint_of_all(fingerprints: Iterable[str]) -> str:
+    """A hash by which a bundle knows a training file, whatever its name, format or order."""
+    return fingerprint(" ".join(sorted(set(fingerprints))))

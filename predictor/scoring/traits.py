@@ -1,11 +1,11 @@
 """The nine traits, and the way from a logit to a score."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 Floats = NDArray[np.floating]
@@ -44,10 +44,9 @@ class Scale(BaseModel, frozen=True):
     mean: float
 
 
-def to_scores(logits: ArrayLike, weights: Sequence[float], scales: Mapping[str, Scale]) -> dict[str, float]:
-    """Average logits [members, traits] per trait, and map each mean onto its own scale with a sigmoid."""
-    means = np.average(np.asarray(logits), axis=0, weights=weights)
+def to_scores(logits: Floats, scales: Mapping[str, Scale]) -> dict[str, float]:
+    """Map each trait's mean logit onto its own scale, with a sigmoid."""
     return {
-        trait: scale.low + (scale.high - scale.low) * (1 + math.tanh(mean / 2)) / 2
-        for (trait, scale), mean in zip(scales.items(), means, strict=True)
+        trait: scale.low + (scale.high - scale.low) * (1 + math.tanh(logit / 2)) / 2
+        for (trait, scale), logit in zip(scales.items(), logits, strict=True)
     }

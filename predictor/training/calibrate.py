@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..scoring.calibration import PERCENTS, Calibration, Case, Outcome
+from ..scoring.calibration import PERCENTS, Calibration, Case, Outcome, Quantiles
+from ..scoring.usage import Usage
 from .corpora import Corpus
 from .crossvalidation import HeldOut
 from .metrics import correlations, with_interval
@@ -16,7 +17,7 @@ _LENGTHS = (50, 120, 250, 500)  # words at which one case ends and the next begi
 _MIN_AUTHORS = 50
 
 
-def calibrate(held_out: Sequence[HeldOut], corpora: Sequence[Corpus]) -> Calibration:
+def calibrate(held_out: Sequence[HeldOut], corpora: Sequence[Corpus], usage: Usage) -> Calibration:
     groups: dict[tuple[int, bool, int], list[HeldOut]] = defaultdict(list)
     distinct = {(each.view.author, each.view.situation, each.view.windows): each for each in held_out}
     for (_, (corpus, prompted, words), _), each in distinct.items():
@@ -31,12 +32,14 @@ def calibrate(held_out: Sequence[HeldOut], corpora: Sequence[Corpus]) -> Calibra
     ]
     authors = list(dict.fromkeys(each.view.author for each in held_out))
     people = {trait: real_scores(authors, corpora, trait) for trait in held_out[0].scores}
-    return Calibration(people={trait: _quantiles(real) for trait, real in people.items() if real}, cases=cases)
+    return Calibration(people={t: _quantiles(real) for t, real in people.items() if real}, cases=cases, usage=usage)
 
 
 def _case(group: list[HeldOut], corpora: Sequence[Corpus], size: int) -> Case:
     corpus, prompted, _ = group[0].view.situation
     authors = [each.view.author for each in group]
+    # Among n authors, a new one falls below the kth with probability k / (n + 1), so the ends move out a little.
+    tail = max(100 * (0.1 * (size + 1) - 1) / max(size - 1, 1), 0)
     traits = {}
     for trait in group[0].scores:
         scores = np.array([each.scores[trait] for each in group])
@@ -45,10 +48,10 @@ def _case(group: list[HeldOut], corpora: Sequence[Corpus], size: int) -> Case:
             labels = np.array([author.labels[trait] for author in authors])
             outcome.correlation = with_interval(correlations(scores, labels, authors))
             if not corpora[corpus].binary[trait]:
-                outcome.misses = tuple(np.percentile(labels - scores, [10, 90]).round(3).tolist())
+                outcome.misses = tuple(np.percentile(labels - scores, [tail, 100 - tail]).round(3).tolist())
     words = round(np.median([each.view.words for each in group]))
     return Case(corpus=corpus, prompted=prompted, words=words, authors=size, traits=traits)
 
 
-def _quantiles(values: list[float]) -> list[float]:
-    return [round(quantile, 3) for quantile in np.percentile(values, PERCENTS).tolist()]
+def _quantiles(values: list[float]) -> Quantiles:
+    return tuple(np.percentile(values, PERCENTS).round(3).tolist())

@@ -1,21 +1,24 @@
 """The model card."""
 
 import json
-from collections.abc import Sequence
 
-from ..scoring.bundle import Manifest
-from .corpora import Corpus
-from .figures import CrossValidation
+from ..files.text_table import text_table
+from ..scoring.scorer import Scorer
+from . import fairness
+from .figures import Judge
 from .recipe import Recipe
-from .report import figures_table, overview_table
+from .report import LEGEND, figures_table, overview_table
+from .stored import CrossValidation
 
 
-def model_card(manifest: Manifest, recipe: Recipe, corpora: Sequence[Corpus], validation: CrossValidation) -> str:
+def model_card(scorer: Scorer, recipe: Recipe, judge: Judge, validation: CrossValidation) -> str:
+    manifest = scorer.manifest
     members = ", ".join(f"{member.name} ({member.weight:.2f})" for member in manifest.members)
     data = "\n".join(
         f"- **{corpus.name}**: {len(corpus.authors):,} authors, "
-        f"{sum(len(author.texts) for author in corpus.authors):,} texts. {corpus.credit}".strip()
-        for corpus in corpora
+        f"{sum(len(author.texts) for author in corpus.authors):,} texts, "
+        f"labelled for {', '.join(corpus.binary)}. {corpus.credit}".strip()
+        for corpus in judge.corpora
     )
     details = "\n\n".join(f"### {each.title}\n\n{figures_table(each.figures)}" for each in validation.settings)
     settings = recipe.model_dump(exclude={"scales"}, exclude_none=True)
@@ -40,17 +43,43 @@ below. Demographics move a score by the group averages in that data, which say n
 
 ## Figures
 
-Every author was scored by members that were trained without them. The bundle's own members were then
-trained on all authors. Intervals come from resampling authors. The figure in brackets is the error of always
-saying the training mean. Each 80% range was set without the fold that it is judged on.
+Every author was scored by members that were trained without them, with an 80% range that was set without
+their fold. The bundle's own members were then trained on all authors.
+{LEGEND}
 
 {overview_table(validation)}
 
 {details}
 
+## Error by gender, age and race
+
+{_errors(judge)}
+
+## What one demographic field changes
+
+{_changes(scorer, judge)}
+
 ## Recipe
 
 ```toml
 {toml}
-```
-"""
+```"""
+
+
+def _errors(judge: Judge) -> str:
+    if not (rows := fairness.error_rows(judge)):
+        return f"Not measured: the data has no such group of {fairness.MIN_AUTHORS} authors."
+    return (
+        "Out of fold, for one text, as means over the traits. "
+        f"Groups of fewer than {fairness.MIN_AUTHORS} authors are left out, and figures for a few dozen are rough."
+        f"\n\n{text_table(rows)}"
+    )
+
+
+def _changes(scorer: Scorer, judge: Judge) -> str:
+    if not (rows := fairness.change_rows(scorer, [author for corpus in judge.corpora for author in corpus.authors])):
+        return "Nothing: the model reads none."
+    return (
+        f"The mean change of each score, in points of its scale, over up to {fairness.SAMPLE_AUTHORS} training texts. "
+        f"The text and the other fields stay the same.\n\n{text_table(rows)}"
+    )

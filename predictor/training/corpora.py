@@ -3,7 +3,8 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from ..files.labels import read_labels
 from ..files.records import Record, read_records, with_gold
 from ..scoring import demographics
+from ..scoring.demographics import Demographics
 from ..scoring.errors import InklingError, InputError
-from ..scoring.text import normalise, words
+from ..scoring.text import fingerprint, normalise, words
 from ..scoring.validation import Entry
 from .recipe import Recipe
 
@@ -39,7 +41,7 @@ _PUBLISHED = {
 }
 
 Kinds = tuple[tuple[str, bool], ...]  # each labelled trait, and whether it is yes/no
-LabelledRow = tuple[tuple[str, str], Entry, list[float]]  # author, text, labels
+LabelledRow = tuple[tuple[str, str], Entry, list[float], Demographics]  # author, text, labels, background
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +49,20 @@ class Author:
     key: tuple[str, str]
     corpus: int
     texts: list[str]
-    demographics: demographics.Demographics
+    demographics: Demographics
     labels: dict[str, float]
+    background: Demographics = field(default_factory=dict)  # every field, also those that the model does not read
 
 
 @dataclass(frozen=True)
 class Corpus:
-    files: dict[str, int]  # each file's name and number of rows
+    files: dict[str, list[str]]  # each file's name, and the fingerprint of each of its rows
     binary: dict[str, bool]  # each labelled trait, and whether it is yes/no
     authors: list[Author]
 
     @property
     def _sources(self) -> dict[str, str]:
-        return dict(_PUBLISHED.get((Path(name).stem, rows), (name, "")) for name, rows in self.files.items())
+        return dict(_PUBLISHED.get((Path(name).stem, len(rows)), (name, "")) for name, rows in self.files.items())
 
     @property
     def name(self) -> str:
@@ -79,11 +82,11 @@ def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe) -> li
             raise InklingError(f"--gold labels the one file that has no labels, but there are {len(unlabelled)}.")
         tables[unlabelled[0]] = with_gold(tables[unlabelled[0]], gold)
 
-    files: dict[Kinds, dict[str, int]] = defaultdict(dict)
+    files: dict[Kinds, dict[str, list[str]]] = defaultdict(dict)
     rows: dict[Kinds, list[LabelledRow]] = defaultdict(list)
     for path, records in tables.items():
         kinds, usable = _labelled_rows(path, records, recipe)
-        files[kinds][path.name] = len(records)
+        files[kinds][path.name] = [fingerprint(normalise(record.text)) for record in records]
         rows[kinds] += usable
     corpora = [
         Corpus(files[kinds], dict(kinds), _authors(rows[kinds], index, list(dict(kinds))))
@@ -98,11 +101,17 @@ def _labelled_rows(path: Path, records: list[Record], recipe: Recipe) -> tuple[K
     labels = read_labels(records, recipe.all_scales())
     if not labels:
         raise InklingError(f"{path} has no labels. Name a column by a trait key, such as 'openness', or give --gold.")
+    for trait, each in labels.items():
+        low, high = recipe.all_scales()[trait]
+        if not each.binary and trait not in recipe.scales and np.nanmax(each.values) <= high - 2:
+            logger.warning(
+                "%s: %s is taken to run from %g to %g. If not, give its scale in a recipe.", path, trait, low, high
+            )
     rows = []
     for index, record in enumerate(records):
         values = [float(each.values[index]) for each in labels.values()]
         try:
-            rows.append((record.author_key, _entry(record, values, recipe), values))
+            rows.append((record.author_key, _entry(record, values, recipe), values, _background(record)))
         except InputError as error:
             logger.warning("Skipped %s. %s", record.place, error)
     return tuple((trait, each.binary) for trait, each in labels.items()), rows
@@ -119,20 +128,26 @@ def _entry(record: Record, labels: list[float], recipe: Recipe) -> Entry:
     return Entry(text, demographics.parse(record.demographics, recipe.fields))
 
 
+def _background(record: Record) -> Demographics:
+    """For the model card alone, so a value that cannot be read costs no row."""
+    known: Demographics = {}
+    for name in record.demographics:
+        with suppress(InputError):
+            known |= demographics.parse(record.demographics, [name])
+    return known
+
+
 def _authors(rows: list[LabelledRow], corpus: int, traits: list[str]) -> list[Author]:
     by_author = defaultdict(list)
-    for key, entry, labels in rows:
-        by_author[key].append((entry, labels))
-    return [
-        Author(
-            key,
-            corpus,
-            [entry.text for entry, _ in own],
-            demographics.merge([entry.demographics for entry, _ in own]),
-            dict(zip(traits, np.median([labels for _, labels in own], axis=0).tolist(), strict=True)),
-        )
-        for key, own in by_author.items()
-    ]
+    for key, *row in rows:
+        by_author[key].append(row)
+    authors = []
+    for key, own in by_author.items():
+        entries, labels, backgrounds = zip(*own, strict=True)
+        texts, given = [entry.text for entry in entries], demographics.merge([entry.demographics for entry in entries])
+        medians = dict(zip(traits, np.median(labels, axis=0).tolist(), strict=True))
+        authors.append(Author(key, corpus, texts, given, medians, demographics.merge(backgrounds)))
+    return authors
 
 
 def _check(corpus: Corpus) -> None:

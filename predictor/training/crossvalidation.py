@@ -1,7 +1,7 @@
 """Scoring every author with members that never saw them."""
 
 import logging
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,7 +27,8 @@ class HeldOut:
     fold: int
     scores: dict[str, float]
     means: dict[str, float]  # of the other folds' authors
-    scores_by_kind: dict[str, dict[str, float]]  # from the members of one kind alone
+    members: dict[str, dict[str, float]]  # the scores of each member alone
+    kinds: dict[str, dict[str, float]]  # and of the members of each kind
 
 
 def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[HeldOut]:
@@ -42,12 +43,15 @@ def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[Held
             logger.info("Fold %d of %d: %s", fold + 1, trainer.recipe.folds, member.name)
             compute = partial(_logits, trainer, member, authors, views)
             logits.append(once(trainer.path("held-out", member, authors), compute)["logits"].numpy())
+            trainer.path("checkpoint", member, authors).unlink(missing_ok=True)
 
         scales = trainer.targets(authors).scales
         means = {trait: scale.mean for trait, scale in scales.items()}
+        mean = partial(_scores, members=members, scales=scales)
         for view, own in zip(views, np.stack(logits, axis=1), strict=True):
-            by_kind = {kind: _scores(own, members, {kind}, scales) for kind in kinds}
-            held_out.append(HeldOut(view, fold, _scores(own, members, kinds, scales), means, by_kind))
+            alone = {member.name: mean(own, [member]) for member in members}
+            by_kind = {kind: mean(own, [member for member in members if member.kind == kind]) for kind in kinds}
+            held_out.append(HeldOut(view, fold, mean(own, members), means, alone, by_kind))
     return held_out
 
 
@@ -56,5 +60,6 @@ def _logits(trainer: Trainer, member: Member, authors: set[Author], views: list[
     return {"logits": torch.from_numpy(view_logits(fitted.head, views, fitted.featurise, trainer.recipe.half_words))}
 
 
-def _scores(logits: Floats, members: list[Member], kinds: Container[str], scales: dict[str, Scale]) -> dict[str, float]:
-    return to_scores(logits, [member.weight * (member.kind in kinds) for member in members], scales)
+def _scores(logits: Floats, chosen: list[Member], members: list[Member], scales: dict[str, Scale]) -> dict[str, float]:
+    weights = np.array([member.weight * any(member is each for each in chosen) for member in members])
+    return to_scores(weights @ logits / weights.sum(), scales)

@@ -1,76 +1,94 @@
 """`evaluate`: a bundle against labels, never on the authors that it was trained on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..files.labels import read_labels
-from ..files.predictions import Prediction, predict
+from ..files.labels import Labels, read_labels
+from ..files.predictions import Options, Prediction, Predictor
 from ..files.records import Record
-from ..scoring import bundle
+from ..scoring.bundle import Bundle
 from ..scoring.errors import InklingError, InputError
-from ..scoring.scorer import Scorer
-from ..scoring.text import fingerprint, normalise
-from .figures import CrossValidation
+from ..scoring.text import fingerprint, fingerprint_of_all, normalise
 from .metrics import Scored, measure
-from .report import figures_table, overview_table
+from .report import LEGEND, figures_table
+from .stored import CrossValidation, Figures
 
 MIN_AUTHORS = 3
 
 
-def evaluate(model: bundle.Bundle, records: Sequence[Record], by_author: bool) -> str:
-    known = model.fingerprints()
-    seen = {record.author_key for record in records if fingerprint(normalise(record.text)) in known}
-    unseen = [record for record in records if record.author_key not in seen]
-    enough = len({record.author_key for record in unseen}) >= MIN_AUTHORS
-    if not enough and not seen:
-        raise InklingError(f"A correlation needs at least {MIN_AUTHORS} authors.")
+@dataclass(frozen=True)
+class Section:
+    title: str
+    figures: Figures
+    points: dict[str, tuple[Scored, Labels]] = field(default_factory=dict)  # none for stored figures
 
-    parts = [f"Model {model.version}"]
+
+@dataclass(frozen=True)
+class Evaluation:
+    model: str
+    remarks: list[str]
+    sections: list[Section]
+
+    def __str__(self) -> str:
+        tables = [f"{section.title}: {figures_table(section.figures)}" for section in self.sections]
+        return "\n\n".join([f"Model {self.model}", *self.remarks, *tables, LEGEND])
+
+
+def evaluate(model: Bundle, records: Sequence[Record], by_author: bool) -> Evaluation:
+    known, marks = model.fingerprints(), [fingerprint(normalise(record.text)) for record in records]
+    seen = {record.author_key for record, mark in zip(records, marks, strict=True) if mark in known}
+    unseen = [record for record in records if record.author_key not in seen]
+    remarks = []
     if seen:
-        parts.append(
+        remarks.append(
             f"The model cannot be judged on {len(records) - len(unseen):,} of these {len(records):,} rows: "
             "it was trained on their authors."
         )
-    parts += _judge(Scorer(model), unseen, by_author) if enough else _stored(model)
-    return "\n\n".join(parts)
+    if len({record.author_key for record in unseen}) >= MIN_AUTHORS:
+        return _judge(model, unseen, by_author, remarks)
+    if not seen:
+        raise InklingError(f"A correlation needs at least {MIN_AUTHORS} authors.")
+
+    validation, file = CrossValidation.of(model), fingerprint_of_all(marks)
+    own = [Section(each.title, each.files[file]) for each in validation.settings if file in each.files]
+    remarks.append(
+        f"These are its stored out-of-fold figures for {'this file' if own else 'all of its training data'} instead, "
+        f"from {validation.folds}-fold cross-validation by author against the labels that it was trained on."
+    )
+    return Evaluation(
+        model.version, remarks, own or [Section(each.title, each.figures) for each in validation.settings]
+    )
 
 
-def _stored(model: bundle.Bundle) -> list[str]:
-    with bundle.reading(model.folder):
-        validation = CrossValidation.model_validate_json((model.folder / bundle.FIGURES_FILE).read_bytes())
-    return [
-        "These are its stored out-of-fold figures for all of its training data instead. "
-        f"{model.folder / bundle.CARD_FILE} has each trait's.",
-        overview_table(validation),
-    ]
-
-
-def _judge(scorer: Scorer, records: list[Record], by_author: bool) -> list[str]:
-    scales = scorer.manifest.traits
+def _judge(model: Bundle, records: list[Record], by_author: bool, remarks: list[str]) -> Evaluation:
+    scales = model.manifest.traits
     labels = read_labels(records, {trait: (scale.low, scale.high) for trait, scale in scales.items()})
     if not labels:
         raise InklingError(f"There are no labels for {', '.join(scales)}. Name columns so, or give --gold.")
-    predictions = list(predict(scorer, records, by_author))
+    predictions = list(Predictor(model, len(records), Options(by_author)).predict(records))
     refused = [each for each in predictions if isinstance(each.outcome, InputError)]
     if len(refused) == len(predictions):
         raise InklingError(f"No row could be scored. {refused[0].record.place}: {refused[0].outcome}")
-
-    scored = {
-        trait: Scored(
-            scores=np.array([each.scores(scorer)[trait] for each in predictions]),
-            mean=np.full(len(predictions), scales[trait].mean),
-            ranges=np.array([_range(each, trait) for each in predictions], dtype=float),
-        )
-        for trait in labels
-    }
-    parts = [figures_table(measure(scored, labels, [record.author_key for record in records]))]
     if refused:
-        parts.append(
+        remarks.append(
             f"Refused rows count as the training mean. There are {len(refused):,}; "
             f"the first is {refused[0].record.place}. {refused[0].outcome}"
         )
-    return parts
+
+    scored = {
+        trait: Scored(
+            scores=np.array([each.scores(scales)[trait] for each in predictions]),
+            mean=np.full(len(records), scales[trait].mean),
+            ranges=np.array([_range(each, trait) for each in predictions], dtype=float),
+            blind_ranges=np.tile(model.calibration.range_without_text(trait), (len(records), 1)),
+        )
+        for trait in labels
+    }
+    figures = measure(scored, labels, [record.author_key for record in records])
+    title = "An author's texts pooled" if by_author else "Each text alone"
+    return Evaluation(model.version, remarks, [Section(title, figures, {t: (scored[t], labels[t]) for t in labels})])
 
 
 def _range(prediction: Prediction, trait: str) -> tuple[float | None, float | None]:

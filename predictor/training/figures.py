@@ -1,80 +1,83 @@
 """A recipe's cross-validated figures, which its bundle keeps."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from pydantic import BaseModel
 
 from ..files.labels import Labels
-from ..scoring.calibration import Calibration
+from ..scoring.calibration import score_range
+from ..scoring.text import fingerprint, fingerprint_of_all
 from ..scoring.traits import Scale
+from ..scoring.usage import Usage
 from .calibrate import calibrate
 from .corpora import Corpus
 from .crossvalidation import HeldOut
-from .metrics import Figures, Scored, correlations, measure
+from .metrics import Scored, correlations, measure
+from .stored import CrossValidation, Figures, Setting
 
 
-class Setting(BaseModel):
-    corpus: str
-    pooled: bool  # all of an author's texts together, rather than each text alone
-    prompted: bool
-    figures: Figures
-    mean_r_by_kind: dict[str, float]  # of the members of one kind alone
+class Judge:
+    """Measures any group of held-out views from one corpus."""
 
-    @property
-    def title(self) -> str:
-        amount = "an author's texts pooled" if self.pooled else "one text"
-        return f"{self.corpus}, {amount}, {'with demographics' if self.prompted else 'text only'}"
-
-
-class CrossValidation(BaseModel):
-    folds: int
-    settings: list[Setting]
-
-
-def summarise(held_out: Sequence[HeldOut], corpora: Sequence[Corpus], scales: dict[str, Scale]) -> CrossValidation:
-    # The range that an author is judged by is set without their fold.
-    folds = {each.fold for each in held_out}
-    calibrations = {fold: calibrate([each for each in held_out if each.fold != fold], corpora) for fold in folds}
-
-    groups: dict[tuple[int, bool, bool], list[HeldOut]] = defaultdict(list)
-    has_several = [any(len(author.texts) > 1 for author in corpus.authors) for corpus in corpora]
-    for each in held_out:
-        corpus, prompted, _ = each.view.situation
-        if each.view.extent == "text" or (each.view.extent == "author" and has_several[corpus]):
-            groups[corpus, each.view.extent == "author", prompted].append(each)
-
-    settings = []
-    for (corpus, pooled, prompted), group in sorted(groups.items()):
-        authors = [each.view.author for each in group]
-        labels = {
-            trait: Labels(np.array([author.labels[trait] for author in authors]), binary)
-            for trait, binary in corpora[corpus].binary.items()
+    def __init__(
+        self, held_out: Sequence[HeldOut], corpora: Sequence[Corpus], scales: dict[str, Scale], usage: Usage
+    ) -> None:
+        self.corpora, self._scales = corpora, scales
+        # The range that an author is judged by is set without their fold.
+        self._calibrations = {
+            fold: calibrate([each for each in held_out if each.fold != fold], corpora, usage)
+            for fold in {each.fold for each in held_out}
         }
-        scored = {trait: _scored(group, trait, scales[trait], calibrations) for trait in labels}
-        settings.append(
-            Setting(
-                corpus=corpora[corpus].name,
-                pooled=pooled,
-                prompted=prompted,
-                figures=measure(scored, labels, authors),
-                mean_r_by_kind={kind: _mean_r(group, kind, labels) for kind in group[0].scores_by_kind},
+        groups: dict[tuple[int, bool, bool], list[HeldOut]] = defaultdict(list)
+        has_several = [any(len(author.texts) > 1 for author in corpus.authors) for corpus in corpora]
+        for each in held_out:
+            corpus, prompted, _ = each.view.situation
+            if each.view.extent == "text" or (each.view.extent == "author" and has_several[corpus]):
+                groups[corpus, each.view.extent == "author", prompted].append(each)
+        self.groups = dict(sorted(groups.items()))  # by corpus, whether pooled, and whether prompted
+
+    def _labels(self, group: Sequence[HeldOut]) -> dict[str, Labels]:
+        return {
+            trait: Labels(np.array([each.view.author.labels[trait] for each in group]), binary)
+            for trait, binary in self.corpora[group[0].view.author.corpus].binary.items()
+        }
+
+    def figures(self, group: Sequence[HeldOut]) -> Figures:
+        labels = self._labels(group)
+        nearest = [self._calibrations[each.fold].nearest(each.view.situation) for each in group]
+
+        def scored(trait: str) -> Scored:
+            scores = [each.scores[trait] for each in group]
+            ranges = [score_range(c, trait, self._scales[trait], s) for c, s in zip(nearest, scores, strict=True)]
+            blind = {fold: own.range_without_text(trait) for fold, own in self._calibrations.items()}
+            return Scored(
+                scores=np.array(scores),
+                mean=np.array([each.means[trait] for each in group]),
+                ranges=np.array([each or (np.nan, np.nan) for each in ranges]),
+                blind_ranges=np.array([blind[each.fold] for each in group]),
             )
-        )
-    return CrossValidation(folds=len(folds), settings=settings)
 
+        return measure({trait: scored(trait) for trait in labels}, labels, [each.view.author for each in group])
 
-def _scored(group: list[HeldOut], trait: str, scale: Scale, calibrations: dict[int, Calibration]) -> Scored:
-    ranges = [calibrations[each.fold].range(trait, scale, each.scores[trait], each.view.situation) for each in group]
-    return Scored(
-        scores=np.array([each.scores[trait] for each in group]),
-        mean=np.array([each.means[trait] for each in group]),
-        ranges=np.array([each or (np.nan, np.nan) for each in ranges]),
-    )
+    def r_by_trait(self, group: Sequence[HeldOut], scores: Callable[[HeldOut], dict[str, float]]) -> dict[str, float]:
+        authors = [each.view.author for each in group]
+        return {
+            trait: round(correlations(np.array([scores(each)[trait] for each in group]), own.values, authors)[0], 4)
+            for trait, own in self._labels(group).items()
+        }
 
+    def summary(self) -> CrossValidation:
+        settings = [self._setting(*key, group) for key, group in self.groups.items()]
+        return CrossValidation(folds=len(self._calibrations), settings=settings)
 
-def _mean_r(group: list[HeldOut], kind: str, labels: dict[str, Labels]) -> float:
-    authors = [each.view.author for each in group]
-    scores = {trait: np.array([each.scores_by_kind[kind][trait] for each in group]) for trait in labels}
-    return round(float(np.mean([correlations(scores[t], labels[t].values, authors)[0] for t in labels])), 4)
+    def _setting(self, index: int, pooled: bool, prompted: bool, group: list[HeldOut]) -> Setting:
+        corpus, figures = self.corpora[index], self.figures(group)
+        marks = [fingerprint(each.view.author.texts[0]) for each in group]
+        files = {}
+        for rows in map(set, corpus.files.values()):
+            own = [each for each, mark in zip(group, marks, strict=True) if mark in rows]
+            if own:
+                files[fingerprint_of_all(rows)] = figures if len(own) == len(group) else self.figures(own)
+        kinds = {kind: self.r_by_trait(group, lambda each, k=kind: each.kinds[k]) for kind in group[0].kinds}  # type: ignore[misc]
+        return Setting(corpus=corpus.name, pooled=pooled, prompted=prompted, figures=figures, files=files, kinds=kinds)

@@ -21,9 +21,8 @@ def assign_folds(authors: Sequence[Author], folds: int, seed: int) -> dict[Autho
     groups: dict[Author, list[Author]] = {}
     for author in authors:
         groups.setdefault(linked[author], []).append(author)
-    order = list(groups.values())
-    Random(seed).shuffle(order)
-    order.sort(key=lambda group: group[0].corpus)
+    # Drawn per group, so that the first corpus has the same folds whatever others join it.
+    order = sorted(groups.values(), key=lambda g: (g[0].corpus, Random(f"{seed} {g[0].texts[0]}").random()))
     fold_of = {author: place % folds for place, group in enumerate(order) for author in group}
 
     for corpus in {author.corpus for author in authors}:

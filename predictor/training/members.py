@@ -1,54 +1,32 @@
 """Fitting the members of a recipe to a set of authors."""
 
-import copy
 import hashlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from random import Random
 
-import numpy as np
-import torch
-from safetensors.torch import save_file
-
-from ..scoring import adapters
 from ..scoring.backbone import Checkpoint, fetch
 from ..scoring.bundle import Backbone, Member
-from ..scoring.encoder import best_device, split
-from ..scoring.head import Head
-from ..scoring.ngrams import Vocabulary
-from ..scoring.traits import Floats
+from ..scoring.encoder import best_device
 from ..scoring.windows import Windower
+from .adapter_tuning import AdapterTuning
 from .corpora import Author, Corpus
-from .finetune import finetune
-from .heads import Featurise, fit_head
+from .fitting import Fitted, Lesson
+from .full_tuning import FullTuning
+from .heads import fit_head
 from .recipe import Recipe
-from .states import States
 from .targets import Targets
-from .views import Piece, View, augmented_view, clean_views, pooling
+from .views import View, clean_views, draw_copies
 from .vocabulary import fit_vocabulary, ngram_features
-from .work import Tensors, Work, once
-
-
-@dataclass(frozen=True)
-class Fitted:
-    head: Head
-    featurise: Featurise
-    weights: Tensors | Vocabulary
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir()
-        self.head.save(folder)
-        if isinstance(self.weights, Vocabulary):
-            self.weights.save(folder)
-        else:
-            save_file(self.weights, folder / adapters.ADAPTERS_FILE)
+from .work import Work
 
 
 def members_of(recipe: Recipe) -> list[Member]:
-    weight = (1 - recipe.ngram_weight) / recipe.members
-    members = [Member(name=f"member-{n + 1}", kind="deberta", weight=weight) for n in range(recipe.members)]
+    weight, whole = (1 - recipe.ngram_weight) / recipe.members, recipe.tuning == "full"
+    members = [
+        Member(name=f"member-{n + 1}", kind="deberta", weight=weight, checkpoint=whole) for n in range(recipe.members)
+    ]
     if recipe.ngram_weight:
         members.append(Member(name="ngrams", kind="ngrams", weight=recipe.ngram_weight))
     return members
@@ -62,49 +40,35 @@ class Trainer:
         self.authors = [author for corpus in corpora for author in corpus.authors]
 
         folder = fetch(recipe.backbone, recipe.revision)
-        checkpoint = Checkpoint.load(folder, recipe.layers)
+        self._checkpoint = Checkpoint.load(folder, recipe.layers)
         is_local = Path(recipe.backbone).is_dir()
-        layers = checkpoint.model.config.num_hidden_layers
+        layers = self._checkpoint.model.config.num_hidden_layers
         self.backbone = Backbone(
             source=str(folder.resolve()) if is_local else recipe.backbone,
             revision=None if is_local else folder.name,  # the hub's cache names a snapshot by its commit
-            digest=checkpoint.digest(),
+            digest=self._checkpoint.digest(),
             layers=layers,
             tuned_layers=min(recipe.tuned_layers, layers),
         )
-        trunk, self._untuned = split(checkpoint.model.to(best_device()), self.backbone.tuned_layers)
-        self._windower = Windower(checkpoint.tokenizer(), recipe.window_tokens)
-        self._states = States(trunk, repr(self.backbone), self._windower, work)
-
-        self.views = [view for author in self.authors for view in clean_views(author, self._windower)]
-        self._states.add(pooling(self.views)[0], "Reading the texts")
-        self._whole = [view for view in self.views if view.extent == "author"]
-        self._features = self._read_untuned(pooling(self._whole)[0])
-        self._copies = {m.name: self._draw_copies(m) for m in members_of(recipe) if m.kind == "deberta"}
+        self._checkpoint.model.to(best_device())
+        self._windower = Windower(self._checkpoint.tokenizer(), recipe.window_tokens)
+        self.views = [view for author in self.authors for view in clean_views(author, self._windower, recipe.prompt)]
 
         data = [(author.corpus, author.texts, author.demographics, author.labels) for author in self.authors]
         self._identity = hashlib.sha256(repr((recipe, self.backbone, data)).encode()).hexdigest()
 
-    def _read_untuned(self, pieces: list[Piece]) -> dict[Piece, Floats]:
-        def read() -> Tensors:
-            return {"features": torch.from_numpy(self._states.features(self._untuned, pieces, "Untuned features"))}
+    @cached_property
+    def _copies(self) -> dict[str, list[list[View]]]:
+        names = [member.name for member in members_of(self.recipe) if member.kind == "deberta"]
+        return {name: draw_copies(self.authors, self._windower, self.recipe, name) for name in names}
 
-        features = once(self.work.path("untuned", self.backbone, pieces), read)["features"]
-        return dict(zip(pieces, features.numpy(), strict=True))
-
-    def untuned_features(self, pieces: Sequence[Piece]) -> Floats:
-        return np.array([self._features[piece] for piece in pieces])
-
-    def _draw_copies(self, member: Member) -> list[View]:
-        """Every epoch's augmented copy of every author, in the order of training."""
-        random = Random(f"{self.recipe.seed} {member.name} copies")
-        copies = [
-            augmented_view(author, self._windower, self.recipe, random)
-            for _ in range(self.recipe.epochs)
-            for author in random.sample(self.authors, len(self.authors))
-        ]
-        self._states.add(pooling(copies)[0], f"Reading the copies for {member.name}")
-        return copies
+    @cached_property
+    def tuning(self) -> AdapterTuning | FullTuning:
+        if self.recipe.tuning == "full":
+            return FullTuning(self._checkpoint, self._windower, self.recipe)
+        tuning = AdapterTuning(self._checkpoint, self.backbone, self._windower, self.recipe, self.work)
+        tuning.prepare(self.views, self._copies)
+        return tuning
 
     def path(self, kind: str, member: Member, authors: Collection[Author]) -> Path:
         """Where to keep something that came of fitting `member` to `authors`."""
@@ -115,31 +79,22 @@ class Trainer:
 
     def fit(self, member: Member, authors: Collection[Author]) -> Fitted:
         """Nothing about any other author reaches the member."""
-        fit = self._fit_ngrams if member.kind == "ngrams" else partial(self._fit_deberta, member)
-        return fit(authors)
-
-    def _fit_ngrams(self, authors: Collection[Author]) -> Fitted:
-        views = [view for view in self._whole if view.author in authors]
-        vocabulary = fit_vocabulary(views)
-        featurise = partial(ngram_features, vocabulary)
-        return Fitted(fit_head(views, featurise, self.targets(authors), self.recipe.half_words), featurise, vocabulary)
-
-    def _fit_deberta(self, member: Member, authors: Collection[Author]) -> Fitted:
-        recipe, targets = self.recipe, self.targets(authors)
-        random = Random(f"{recipe.seed} {member.name} authors")
+        if member.kind == "ngrams":
+            return self._fit_ngrams(authors)
+        random = Random(f"{self.recipe.seed} {member.name} authors")
         own: set[Author] = set()
         for corpus in self.corpora:
             offered = [author for author in corpus.authors if author in authors]
-            own.update(random.sample(offered, round(recipe.author_share * len(offered))))
-
-        views = [view for view in self._whole if view.author in own]
-        head = fit_head(views, self.untuned_features, targets, recipe.half_words)
-        copies = [view for view in self._copies[member.name] if view.author in own]
+            own.update(random.sample(offered, round(self.recipe.author_share * len(offered))))
+        copies = [[view for view in epoch if view.author in own] for epoch in self._copies[member.name]]
         seed, checkpoint = random.getrandbits(32), self.path("checkpoint", member, authors)
-        tuned = once(
-            self.path("adapters", member, authors),
-            lambda: finetune(self._untuned, head, copies, self._states, targets, recipe, seed, checkpoint),
-        )
-        top = copy.deepcopy(self._untuned)
-        adapters.merge(top, tuned)
-        return Fitted(head, lambda pieces: self._states.features(top, pieces, "Scoring held-out authors"), tuned)
+        return self.tuning.fit(Lesson(self._whole(own), copies, self.targets(authors), seed, checkpoint))
+
+    def _fit_ngrams(self, authors: Collection[Author]) -> Fitted:
+        views = self._whole(authors)
+        vocabulary = fit_vocabulary(views)
+        featurise = partial(ngram_features, vocabulary)
+        return Fitted(fit_head(views, featurise, self.targets(authors), self.recipe), featurise, vocabulary.save)
+
+    def _whole(self, authors: Collection[Author]) -> list[View]:
+        return [view for view in self.views if view.extent == "author" and view.author in authors]

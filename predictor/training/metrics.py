@@ -4,13 +4,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import BaseModel
-from sklearn.metrics import f1_score
 
 from ..files import wassa
 from ..files.labels import Labels
 from ..scoring.calibration import Correlation
 from ..scoring.traits import Floats
+from .stored import Figures, TraitFigures
 
 _RESAMPLES = 1000
 
@@ -22,24 +21,7 @@ class Scored:
     scores: Floats
     mean: Floats  # what a model that knows nothing would say
     ranges: Floats  # [rows, 2], NaN where there is none
-
-
-class TraitFigures(BaseModel):
-    correlation: Correlation
-    mae: float | None = None
-    mae_of_mean: float | None = None
-    rmse: float | None = None
-    rmse_of_mean: float | None = None
-    coverage: float | None = None
-    accuracy: float | None = None
-    f1: float | None = None
-
-
-class Figures(BaseModel):
-    rows: int
-    authors: int
-    traits: dict[str, TraitFigures]
-    tracks: dict[str, Correlation]  # mean r over the traits of PER and of IRI
+    blind_ranges: Floats  # the same, from a model that knows nothing
 
 
 def correlations(scores: Floats, labels: Floats, authors: Sequence[Hashable]) -> Floats:
@@ -85,7 +67,7 @@ def _errors(scored: Scored, labels: Labels) -> dict[str, float]:
     truth, scores, mean = labels.values[known], scored.scores[known], scored.mean[known]
     if labels.binary:
         yes = scores > mean
-        found = {"accuracy": np.mean(yes == truth), "f1": f1_score(truth, yes, zero_division=0)}
+        found = {"accuracy": np.mean(yes == truth), "f1": 2 * (yes * truth).sum() / max(yes.sum() + truth.sum(), 1)}
     else:
         found = {
             "mae": np.abs(scores - truth).mean(),
@@ -93,7 +75,9 @@ def _errors(scored: Scored, labels: Labels) -> dict[str, float]:
             "rmse": np.sqrt(np.square(scores - truth).mean()),
             "rmse_of_mean": np.sqrt(np.square(mean - truth).mean()),
         }
-        low, high = scored.ranges[known].T
-        if (ranged := ~np.isnan(low)).any():
-            found["coverage"] = ((low <= truth) & (truth <= high))[ranged].mean()
+        for prefix, ranges in {"": scored.ranges, "blind_": scored.blind_ranges}.items():
+            low, high = ranges[known].T
+            if (ranged := ~np.isnan(low)).any():
+                found[f"{prefix}coverage"] = ((low <= truth) & (truth <= high))[ranged].mean()
+                found[f"{prefix}width"] = (high - low)[ranged].mean()
     return {name: round(float(value), 4) for name, value in found.items()}

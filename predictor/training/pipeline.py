@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..scoring import bundle
+from ..scoring.encoder import best_device
+from ..scoring.network import TorchEngine
+from ..scoring.scorer import Scorer
 from ..scoring.text import fingerprint
 from .calibrate import calibrate
 from .card import model_card
 from .corpora import load_corpora
 from .crossvalidation import cross_validate
-from .figures import CrossValidation, summarise
+from .figures import Judge
 from .folds import assign_folds
 from .members import Trainer, members_of
 from .recipe import Recipe
+from .stored import CrossValidation
+from .vocabulary import fit_usage
 from .work import Work
 
 logger = logging.getLogger(__name__)
@@ -41,31 +46,34 @@ def train(
         name=recipe.name,
         traits=trainer.targets(everyone).scales,
         fields=[field for field in recipe.fields if any(field in author.demographics for author in authors)],
+        prompt=recipe.prompt,
         corpora=[corpus.name for corpus in corpora],
         window_tokens=recipe.window_tokens,
         half_words=recipe.half_words,
-        backbone=trainer.backbone,
+        backbone=trainer.backbone if recipe.tuning == "adapters" else None,
         members=members_of(recipe),
     )
-    validation = summarise(held_out, corpora, manifest.traits)
-    fitted = {}
-    for member in manifest.members:
-        logger.info("All authors: %s", member.name)
-        fitted[member.name] = trainer.fit(member, everyone)
+    usage = fit_usage(corpora)
+    judge = Judge(held_out, corpora, manifest.traits, usage)
+    validation = judge.summary()
 
     fingerprints = sorted({fingerprint(text) for author in authors for text in author.texts})
     files = {
-        bundle.CALIBRATION_FILE: calibrate(held_out, corpora).model_dump_json(),
+        bundle.CALIBRATION_FILE: calibrate(held_out, corpora, usage).model_dump_json(),
         bundle.FIGURES_FILE: validation.model_dump_json(exclude_none=True),
         bundle.FINGERPRINTS_FILE: "\n".join(fingerprints),
-        bundle.CARD_FILE: model_card(manifest, recipe, corpora, validation).rstrip(),
     }
     with bundle.writing(output) as folder:
-        for name, each in fitted.items():
-            each.save(folder / name)
+        for member in manifest.members:
+            logger.info("All authors: %s", member.name)
+            trainer.fit(member, everyone).save(folder / member.name)
         for name, content in files.items():
             (folder / name).write_text(content + "\n", encoding="utf-8")
         manifest.save(folder)
+        logger.info("Writing the model card.")
+        written = bundle.Bundle.open(folder)
+        card = model_card(Scorer(written, TorchEngine(written, best_device().type)), recipe, judge, validation)
+        (folder / bundle.CARD_FILE).write_text(card + "\n", encoding="utf-8")
     if work_folder is None:
         shutil.rmtree(work.folder, ignore_errors=True)
     return validation

@@ -2,16 +2,17 @@
 
 import tomllib
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ..scoring import demographics
 from ..scoring.bundle import MAX_WINDOW_TOKENS
 from ..scoring.errors import InklingError, describe
+from ..scoring.prompt import Wording
 from ..scoring.traits import TRAITS
 
-BUILT_IN = Path(__file__).parent / "recipes"
+_BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.toml"))}
 
 
 class Recipe(BaseModel, extra="forbid", frozen=True):
@@ -21,26 +22,31 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
     seed: int = Field(ge=0)
     backbone: str
     revision: str | None = None
-    layers: int = Field(gt=0)
+    layers: int = Field(ge=0)
+    tuning: Literal["adapters", "full"]
     tuned_layers: int = Field(gt=0)
     window_tokens: int = Field(ge=16, le=MAX_WINDOW_TOKENS)
     half_words: int = Field(ge=0)
     fields: list[demographics.Field]
+    prompt: Wording
+    numbers: bool
     field_dropout: float = Field(ge=0, le=1)
     punctuation: float = Field(ge=0, le=1)
     members: int = Field(gt=0)
     author_share: float = Field(ge=0.5, le=1)
     ngram_weight: float = Field(ge=0, le=0.5)
     rank: int = Field(gt=0)
-    epochs: int = Field(gt=0)
+    epochs: int = Field(ge=0)
     windows_per_text: int = Field(gt=0)
-    authors_per_step: int = Field(gt=0)
+    batch_size: int = Field(ge=2)
     learning_rate: float = Field(gt=0)
     folds: int = Field(ge=2, le=20)
     scales: dict[str, tuple[float, float]] = {}
 
     @model_validator(mode="after")
-    def _valid_scales(self) -> Self:
+    def _coherent(self) -> Self:
+        if self.tuning == "full" and (self.numbers or self.half_words or not self.epochs):
+            raise ValueError("full tuning needs numbers = false, half_words = 0 and at least one epoch")
         for trait, (low, high) in self.scales.items():
             if trait not in TRAITS or low >= high:
                 raise ValueError(f"scales.{trait} must name a trait and give [lowest, highest]")
@@ -51,18 +57,24 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
 
 
 def load_recipe(name_or_file: str) -> Recipe:
-    """A file needs only the keys in which it differs from the default recipe."""
-    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
-    path = built_in.get(name_or_file, Path(name_or_file))
+    """A file needs only the keys in which it differs from the built-in recipe that it `extends`."""
+    path = _BUILT_IN.get(name_or_file, Path(name_or_file))
     if not path.is_file():
-        raise InklingError(f"The recipe {name_or_file} is neither a file nor one of: {', '.join(built_in)}.")
-    default = tomllib.loads(built_in["default"].read_text(encoding="utf-8"))
+        raise InklingError(f"The recipe {name_or_file} is neither a file nor one of: {', '.join(_BUILT_IN)}.")
     try:
-        own = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if own.get("backbone", default["backbone"]) != default["backbone"]:
-            del default["revision"]
-        return Recipe.model_validate({**default, "name": path.stem, **own})
+        return Recipe.model_validate(_settings(path))
     except ValidationError as error:
         raise InklingError(f"The recipe {path} is not valid. {describe(error)}.") from error
     except ValueError as error:
         raise InklingError(f"The recipe {path} is not valid TOML: {error}.") from error
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    own = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    parent = str(own.pop("extends", "default"))
+    if parent not in _BUILT_IN:
+        raise InklingError(f"The recipe {path} extends {parent}, which is not one of: {', '.join(_BUILT_IN)}.")
+    inherited = {} if path == _BUILT_IN["default"] else _settings(_BUILT_IN[parent])
+    if "backbone" in own and own["backbone"] != inherited.get("backbone"):
+        inherited.pop("revision", None)
+    return {**inherited, "name": path.stem, **own}

@@ -9,9 +9,11 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
-from ..scoring.encoder import Batch, Top, Trunk
+from ..scoring.batches import Batch, batches
+from ..scoring.encoder import Top, Trunk
 from ..scoring.traits import Floats
 from ..scoring.windows import Passage, Windower
+from .precision import mixed_precision
 from .views import Piece
 from .work import Tensors, Work, once
 
@@ -22,7 +24,6 @@ class States:
     def __init__(self, trunk: Trunk, identity: str, windower: Windower, work: Work) -> None:
         self._trunk, self._identity, self._windower, self._work = trunk, identity, windower, work
         self.device = next(trunk.parameters()).device
-        self._batch_tokens = 1024 if self.device.type == "cpu" else 8192
         self._passages: dict[Piece, Passage] = {}
         self._states: dict[Piece, Tensor] = {}
 
@@ -43,19 +44,14 @@ class States:
         return len(self._passages[piece].ids)
 
     def _batches(self, pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], Batch]]:
-        """Pieces of like length go together, so that little is padding."""
-        rest = sorted(pieces, key=self._length)
-        while rest:
-            count = self._batch_tokens // self._length(rest[-1])
-            group = [piece for piece in rest[-count:] if self._length(piece) > 0.8 * self._length(rest[-1])]
-            del rest[-len(group) :]
-            yield group, Batch.of([self._passages[piece] for piece in group], self.device)
+        return batches({piece: self._passages[piece] for piece in pieces}, self.device)
 
     @torch.no_grad()
     def _encode(self, pieces: Sequence[Piece]) -> Tensors:
         states: dict[Piece, Tensor] = {}
         for group, batch in self._batches(pieces):
-            states |= zip(group, self._trunk(batch).half().cpu(), strict=True)
+            with mixed_precision(self.device):
+                states |= zip(group, self._trunk.of(batch).half().cpu(), strict=True)
         return {"states": torch.cat([states[piece][: self._length(piece)] for piece in pieces])}
 
     def through(self, top: Top, pieces: Sequence[Piece]) -> Tensor:
@@ -63,7 +59,9 @@ class States:
         features: dict[Piece, Tensor] = {}
         for group, batch in self._batches(pieces):
             states = pad_sequence([self._states[piece] for piece in group], batch_first=True)
-            features |= zip(group, top(states.to(self.device).float(), batch), strict=True)
+            with mixed_precision(self.device):
+                own = top(states.to(self.device).float(), batch.padding)
+            features |= zip(group, batch.mean(own), strict=True)
         return torch.stack([features[piece] for piece in pieces])
 
     @torch.no_grad()

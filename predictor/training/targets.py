@@ -35,8 +35,9 @@ class Targets:
         spans = np.array([scale.high - scale.low for scale in self.scales.values()])
         means = (np.array([scale.mean - scale.low for scale in self.scales.values()]) / spans).clip(0.01, 0.99)
         self.bias: Floats = np.log(means / (1 - means))
+        self.deviations: Floats = np.array(list(self._deviations.values()))
         # What one standard deviation is worth in logits, by the sigmoid's slope at the mean.
-        self.unit: Floats = np.array(list(self._deviations.values())) / (spans * means * (1 - means))
+        self.unit: Floats = self.deviations / (spans * means * (1 - means))
 
     def of(self, authors: Sequence[Author]) -> Floats:
         """[authors, traits], NaN where an author has no label."""

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..scoring.calibration import Situation
 from ..scoring.demographics import Demographics
-from ..scoring.prompt import build_prompt
+from ..scoring.prompt import Wording, build_prompt
 from ..scoring.text import count_fresh, words
 from ..scoring.windows import Window, Windower
 from .augmentation import drop_fields, insert_punctuation
@@ -28,13 +28,16 @@ class View:
     author: Author
     extent: Extent
     demographics: Demographics
+    prompt: str
     windows: tuple[Window, ...]
     words: int
 
     @classmethod
-    def of(cls, author: Author, extent: Extent, demographics: Demographics, windows: Sequence[Window]) -> "View":
+    def of(
+        cls, author: Author, extent: Extent, demographics: Demographics, wording: Wording, windows: Sequence[Window]
+    ) -> "View":
         fresh = count_fresh([word for window in windows for word in words(window.text)])
-        return cls(author, extent, demographics, tuple(windows), max(fresh, 1))
+        return cls(author, extent, demographics, build_prompt(demographics, wording), tuple(windows), max(fresh, 1))
 
     @property
     def situation(self) -> Situation:
@@ -42,11 +45,10 @@ class View:
 
     @property
     def pieces(self) -> list[Piece]:
-        prompt = build_prompt(self.demographics)
-        return [(prompt, window) for window in self.windows]
+        return [(self.prompt, window) for window in self.windows]
 
 
-def clean_views(author: Author, windower: Windower) -> list[View]:
+def clean_views(author: Author, windower: Windower, wording: Wording) -> list[View]:
     """For fitting heads (the author), for figures (also each text), and for calibration (also shorter parts)."""
     texts = [windower.cut(text) for text in author.texts]
     windows = [window for text in texts for window in text]
@@ -58,17 +60,27 @@ def clean_views(author: Author, windower: Windower) -> list[View]:
         if len(opening) > 1.5 * count:
             extents.append(("part", [windower.whole(" ".join(opening[:count]))]))
     prompts = [{}, author.demographics] if author.demographics else [{}]
-    return [View.of(author, extent, given, own) for given in prompts for extent, own in extents]
+    return [View.of(author, extent, given, wording, own) for given in prompts for extent, own in extents]
 
 
-def augmented_view(author: Author, windower: Windower, recipe: Recipe, random: Random) -> View:
+def draw_copies(authors: Sequence[Author], windower: Windower, recipe: Recipe, member: str) -> list[list[View]]:
+    """For each epoch, an augmented copy of every author, in the order of training."""
+    random = Random(f"{recipe.seed} {member} copies")
+    return [
+        [_augmented(author, windower, recipe, random) for author in random.sample(authors, len(authors))]
+        for _ in range(recipe.epochs)
+    ]
+
+
+def _augmented(author: Author, windower: Windower, recipe: Recipe, random: Random) -> View:
     """A sample of the author's windows, with punctuation inserted and fields dropped."""
     windows = []
     for text in author.texts:
         own = windower.cut(text)
         for window in random.sample(own, min(len(own), recipe.windows_per_text)):
             windows += windower.cut(insert_punctuation(window.text, recipe.punctuation, random)) or [window]
-    return View.of(author, "part", drop_fields(author.demographics, recipe.field_dropout, random), windows)
+    given = drop_fields(author.demographics, recipe.field_dropout, random)
+    return View.of(author, "part", given, recipe.prompt, windows)
 
 
 def pooling(views: Sequence[View]) -> tuple[list[Piece], sparse.csr_array]:

@@ -1,13 +1,17 @@
-"""Choosing the n-gram member's vocabulary."""
+"""The words that a bundle keeps: the n-gram member's, and those by which it knows a familiar text."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from ..scoring.ngrams import Vocabulary, ngrams
+from ..scoring.text import words
+from ..scoring.usage import Usage
+from .corpora import Corpus
 from .views import Piece, View
 
 # A bundle publishes its vocabulary, so it may hold nothing that is particular to a few people.
@@ -29,6 +33,22 @@ def fit_vocabulary(views: Sequence[View]) -> Vocabulary:
 
 
 def ngram_features(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> sparse.csr_array:
-    places, values = zip(*(vocabulary.sparse(window.text) for _, window in pieces), strict=True)
-    starts = np.cumsum([0, *map(len, places)])
-    return sparse.csr_array((np.concatenate(values), np.concatenate(places), starts), (len(pieces), len(vocabulary)))
+    places, values, _ = zip(*(vocabulary.occurrences(window) for _, window in pieces), strict=True)
+    rows = np.repeat(np.arange(len(pieces)), [len(own) for own in places])
+    return sparse.csr_array((np.concatenate(values), (rows, np.concatenate(places))), (len(pieces), len(vocabulary)))
+
+
+def fit_usage(corpora: Sequence[Corpus]) -> Usage:
+    """A text is familiar if, in any corpus, more than one author in a hundred writes more surprisingly."""
+    written = [[[word for text in author.texts for word in words(text)] for author in c.authors] for c in corpora]
+    everyone = [own for corpus in written for own in corpus]
+    authors, counts = Counter(chain.from_iterable(map(set, everyone))), Counter(chain.from_iterable(everyone))
+    total = counts.total()
+    common = {word: round(math.log(total / counts[word]), 2) for word in sorted(counts) if authors[word] >= MIN_AUTHORS}
+    usage = Usage(surprises=common, rare=round(math.log(total), 2), limits=[(1, 0)])
+
+    def limit(length: int) -> float:
+        each = (np.percentile([usage.surprise(own[:length]) for own in corpus], 99) for corpus in written)
+        return round(float(max(each)), 2) + 0.01
+
+    return usage.model_copy(update={"limits": [(length, limit(length)) for length in (20, 40, 80, 160, 320, 640)]})

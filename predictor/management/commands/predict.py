@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
-from predictor.files.records import Record, read_records
+from predictor.files.predictions import Options
+from predictor.files.records import DOCUMENTS, Record, stream_records
 from predictor.files.scoring_run import FORMATS, run
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.demographics import FIELDS
@@ -22,6 +24,7 @@ class Command(InklingCommand):
             parser.add_argument(f"--{field}", help="of the author of --text")
         parser.add_argument("--format", choices=FORMATS, help="by default the suffix of --output, or table")
         parser.add_argument("--output", type=Path, metavar="P", help="a file, or a folder for wassa")
+        parser.add_argument("--demographic-effect", action="store_true", help="also each score minus that without them")
         add_by_author(parser)
         add_model(parser)
 
@@ -31,11 +34,22 @@ class Command(InklingCommand):
             raise CommandError("Give a file to score, or --text.")
         if text is None and given:
             raise CommandError(f"--{next(iter(given))} goes with --text. A table has a column for it.")
-        records = [record for path in paths for record in read_records(path)]
-        if output and output.is_file() and any(output.samefile(path) for path in paths):
+        if output and output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
             raise CommandError(f"--output would overwrite the input {output}.")
-        if text is not None:
-            records.append(Record("text", text, "--text", demographics=given))
+
+        if (
+            output
+            and output.suffix.lower() in DOCUMENTS
+            and any(output.resolve().is_relative_to(p.resolve()) for p in paths)
+        ):
+            raise CommandError(f"--output {output} would be read as one of the texts. Put it outside their folder.")
+
+        def records() -> Iterator[Record]:
+            yield from (record for path in paths for record in stream_records(path))
+            if text is not None:
+                yield Record("text", text, "--text", demographics=given)
+
         suffix = output.suffix.lower()[1:] if output else ""
         form = options["format"] or (suffix if suffix in ("csv", "jsonl") else "table")
-        run(Bundle.open(options["model"]), records, options["by_author"], form, output)
+        wanted = Options(options["by_author"], form == "jsonl", options["demographic_effect"])
+        run(Bundle.open(options["model"]), records, wanted, form, output)

@@ -1,0 +1,61 @@
+"""A bundle's DeBERTa members as ONNX graphs: the engine for the CPU. It needs no PyTorch."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from pydantic import BaseModel
+from tokenizers import Tokenizer
+
+from .traits import Floats
+from .windows import Passage
+
+INPUT = "word_vectors"
+TOKENIZER_FILE = "tokenizer.json"
+
+
+class Layout(BaseModel):
+    """What a folder of graphs holds. Graph N is in `N.onnx`, and its table of word vectors in `N.npy`."""
+
+    precision: str
+    graphs: list[list[str]]  # the members that each one gives
+    shifts: dict[str, list[float]]  # for each member, what undoes the mean error of this precision
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def session(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would plan memory anew for each length of text
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # between texts, the cores are the server's
+    # The fused sum and normalisation takes five times as long as the two apart.
+    return onnxruntime.InferenceSession(
+        path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+
+
+class GraphEngine:
+    def __init__(self, folder: Path, layout: Layout, threads: int) -> None:
+        self.precision = layout.precision
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self.widths = {member: len(shift) for member, shift in layout.shifts.items()}
+        self._shifts = {member: np.array(shift, np.float32) for member, shift in layout.shifts.items()}
+        # Word vectors are most of the weights. Mapped from their file, only the rows in use take memory.
+        self._graphs = [
+            (members, session(folder / f"{n}.onnx", threads), np.load(folder / f"{n}.npy", mmap_mode="r"))
+            for n, members in enumerate(layout.graphs)
+        ]
+
+    def read(self, passages: Sequence[Passage]) -> Iterator[dict[str, Floats]]:
+        """Each passage is read alone: in a batch, int8 would take its scale from the others."""
+        for passage in passages:
+            read: dict[str, Floats] = {}
+            for members, graph, vectors in self._graphs:
+                outputs = graph.run(None, {INPUT: vectors[list(passage.ids)][None]})
+                read |= {member: each[0] + self._shifts[member] for member, each in zip(members, outputs, strict=True)}
+            yield read

@@ -1,0 +1,20 @@
+"""Telling a text whose wording is unlike the training texts'."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+
+class Usage(BaseModel):
+    surprises: dict[str, float]  # minus the log of each common word's share of the training texts
+    rare: float  # the surprise of any other word
+    limits: list[tuple[int, float]] = Field(min_length=1)  # by length in words, the most that a familiar text has
+
+    def surprise(self, words: Sequence[str]) -> float:
+        return sum(self.surprises.get(word, self.rare) for word in words) / max(len(words), 1)
+
+    def is_familiar(self, words: Sequence[str]) -> bool:
+        lengths, limits = zip(*self.limits, strict=True)
+        return bool(self.surprise(words) <= np.interp(math.log(len(words) or 1), np.log(lengths), limits))

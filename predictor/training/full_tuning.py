@@ -1,0 +1,79 @@
+"""Fine-tuning every weight of a member on single windows, as Li and Weng (2022) do."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from ..scoring.backbone import Checkpoint
+from ..scoring.batches import Batch, batches
+from ..scoring.encoder import split
+from ..scoring.traits import Floats
+from ..scoring.windows import Passage, Windower
+from .descent import descend
+from .fitting import Fitted, Lesson
+from .heads import wrap_linear
+from .precision import mixed_precision
+from .recipe import Recipe
+from .views import Piece
+
+Example = tuple[Passage, Floats]  # with its author's labels, as standard scores
+
+_SORTED_STEPS = 16  # examples are sorted by length within this many steps, so that little is padding
+
+
+class FullTuning:
+    def __init__(self, checkpoint: Checkpoint, windower: Windower, recipe: Recipe) -> None:
+        self._untuned, self._windower, self._recipe = checkpoint, windower, recipe
+        self._device = checkpoint.model.device
+
+    def fit(self, lesson: Lesson) -> Fitted:
+        torch.manual_seed(lesson.seed)
+        model = copy.deepcopy(self._untuned.model).train().requires_grad_(True)
+        linear = nn.Linear(model.config.hidden_size, len(lesson.targets.scales)).to(self._device)
+
+        def loss(examples: Sequence[Example]) -> Tensor:
+            batch = Batch.of([passage for passage, _ in examples], self._device)
+            wanted = torch.tensor(np.array([labels for _, labels in examples], np.float32), device=self._device)
+            with mixed_precision(self._device):
+                states = model(batch.ids, (batch.padding[:, 0, 0] == 0).long()).last_hidden_state
+            errors: Tensor = linear(batch.mean(states)) - wanted.nan_to_num()
+            return errors[~wanted.isnan()].square().mean()
+
+        parameters = dict(nn.ModuleDict({"model": model, "head": linear}).named_parameters())
+        descend({**parameters}, self._steps(lesson), loss, self._recipe.learning_rate, lesson.seed, lesson.checkpoint)
+        model.zero_grad()
+
+        tuned = replace(self._untuned, model=model.eval().requires_grad_(False))
+        featurise = partial(self._features, tuned)
+        weight, bias = linear.weight.numpy(force=True).T, linear.bias.numpy(force=True)
+        return Fitted(wrap_linear(weight, bias, lesson.views, featurise, lesson.targets), featurise, tuned.save)
+
+    def _steps(self, lesson: Lesson) -> list[list[Example]]:
+        random, size = Random(lesson.seed), self._recipe.batch_size
+        steps = []
+        for views in lesson.copies:
+            labelled = zip(views, lesson.targets.of([view.author for view in views]), strict=True)
+            examples = [(self._windower.passage(*piece), labels) for view, labels in labelled for piece in view.pieces]
+            random.shuffle(examples)
+            for start in range(0, len(examples), size * _SORTED_STEPS):
+                run = sorted(examples[start : start + size * _SORTED_STEPS], key=lambda example: len(example[0].ids))
+                own = [run[at : at + size] for at in range(0, len(run), size)]
+                steps += random.sample(own, len(own))
+        return steps
+
+    @torch.no_grad()
+    def _features(self, checkpoint: Checkpoint, pieces: Sequence[Piece]) -> Floats:
+        trunk, _ = split(checkpoint.model, 0)
+        features = np.empty((len(pieces), checkpoint.model.config.hidden_size), np.float32)
+        passages = {row: self._windower.passage(*piece) for row, piece in enumerate(pieces)}
+        for rows, batch in tqdm(batches(passages, self._device), "Scoring", leave=False, mininterval=1):
+            with mixed_precision(self._device):
+                features[rows] = batch.mean(trunk.of(batch)).numpy(force=True)
+        return features
