@@ -55,7 +55,7 @@ def mean_states(work: Work, backbone: tuple[str, str], texts: list[str]) -> Floa
         def read(batch: Batch) -> Tensor:
             states = [trunk.embeddings(batch.ids)]
             for layer in trunk.lower.layers:
-                states.append(layer(states[-1], batch.padding))
+                states.append(layer(states[-1], batch.padding, batch.ids.shape[1]))
             return torch.stack([batch.mean(each) for each in states], 1)
 
         windows = [windower.cut(text) for text in texts]

@@ -32,42 +32,40 @@ class Layer(nn.Module):
         self.mix, self.mix_norm = stock.attention.output.dense, stock.attention.output.LayerNorm
         self.expand, self.activation = stock.intermediate.dense, stock.intermediate.intermediate_act_fn
         self.contract, self.norm = stock.output.dense, stock.output.LayerNorm
-        self.scale = (attention.attention_head_size * (1 + len(attention.pos_att_type))) ** -0.5
+        self.width: int = attention.attention_head_size
+        self.scale = (self.width * (1 + len(attention.pos_att_type))) ** -0.5
 
         keys = queries = None
         if positions is not None and "c2p" in attention.pos_att_type:
             project = self.key if attention.share_att_key else attention.pos_key_proj
-            keys = self._split(project(positions.flip(0))).transpose(-1, -2) * self.scale
+            keys = self._split(project(positions.flip(0)), len(positions)).contiguous() * self.scale
         if positions is not None and "p2c" in attention.pos_att_type:
             project = self.query if attention.share_att_key else attention.pos_query_proj
-            queries = self._split(project(positions)).transpose(-1, -2) * self.scale
-        self.register_buffer("position_keys", keys, persistent=False)  # [heads, width, distances]
+            queries = self._split(project(positions), len(positions)).contiguous() * self.scale
+        self.register_buffer("position_keys", keys, persistent=False)  # [1, heads, distances, width]
         self.register_buffer("position_queries", queries, persistent=False)
 
-    def _split(self, states: Tensor) -> Tensor:
-        return torch.unflatten(states, -1, (self.heads, -1)).transpose(-3, -2)
+    def _split(self, states: Tensor, n: int) -> Tensor:
+        return states.reshape(-1, n, self.heads, self.width).transpose(1, 2)
 
-    def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
-        n = states.shape[1]
-        query, key, value = (self._split(project(states)) for project in (self.query, self.key, self.value))
-        near = slice(MAX_TOKENS - n, MAX_TOKENS + n)
+    def _by_token(self, vectors: Tensor, table: Tensor, n: int, first: int) -> Tensor:
+        """Scores [..., n, 2n] by distance, as [..., n, n] by token: row i is read from column `first - i` on."""
+        scores = vectors @ table[:, :, MAX_TOKENS - n : MAX_TOKENS + n].transpose(-1, -2)
+        flat = scores.reshape(-1, self.heads, 2 * n * n)[..., first : first + n * (2 * n - 1)]
+        return flat.reshape(-1, self.heads, n, 2 * n - 1)[..., :n]
+
+    def forward(self, states: Tensor, padding: Tensor | None, n: int) -> Tensor:
+        query, key, value = (self._split(project(states), n) for project in (self.query, self.key, self.value))
         biases = [] if padding is None else [padding]
         if self.position_keys is not None:
-            biases.append(_skew(query @ self.position_keys[..., near], n - 1))
+            biases.append(self._by_token(query, self.position_keys, n, n - 1))
         if self.position_queries is not None:
-            biases.append(_skew(key @ self.position_queries[..., near], n).transpose(-1, -2))
+            biases.append(self._by_token(key, self.position_queries, n, n).transpose(-1, -2))
         bias = reduce(torch.add, biases) if biases else None
         attended = scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
-        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
+        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).reshape(-1, n, self.heads * self.width)))
         output: Tensor = self.norm(states + self.contract(self.activation(self.expand(states))))
         return output
-
-
-def _skew(scores: Tensor, first: int) -> Tensor:
-    """[..., n, 2n] by distance to [..., n, n] by token: row i is read from column `first - i` on."""
-    n = scores.shape[-2]
-    flat = scores.flatten(-2)[..., first : first + n * (2 * n - 1)]
-    return torch.unflatten(flat, -1, (n, 2 * n - 1))[..., :n]
 
 
 class Top(nn.Module):
@@ -78,8 +76,9 @@ class Top(nn.Module):
         self.layers = nn.ModuleList(layers)
 
     def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
+        n = states.shape[1]  # taken once, so that an exported graph works out each shape once
         for layer in self.layers:
-            states = layer(states, padding)
+            states = layer(states, padding, n)
         return states
 
 

@@ -41,6 +41,8 @@ class Head:
 
     def from_numbers(self, demographics: Demographics) -> Floats:
         """What the demographics add to the logits. An absent field counts as the mean."""
+        if not demographics:
+            return np.zeros(len(self.bias))
         low, mean, high = self.number_range
         numbers = as_numbers(demographics).clip(low, high) - mean
         return np.where(np.isnan(numbers), 0, numbers) @ self.number_weight

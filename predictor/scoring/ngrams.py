@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +39,7 @@ class Vocabulary:
         sentences = np.repeat(np.arange(len(by_sentence)), [len(tokens) for tokens in by_sentence])
         sentences = np.concatenate([sentences, sentences[1:]])  # a pair belongs to the sentence of its second token
         found = _with_pairs([token for tokens in by_sentence for token in tokens])
-        places = np.array([self._places.get(ngram, -1) for ngram in found], np.intp)
+        places = np.fromiter(map(self._places.get, found, repeat(-1)), np.intp, len(found))
         known = places >= 0
         distinct, which, counts = np.unique(places[known], return_inverse=True, return_counts=True)
         values = (1 + np.log(counts)) * self._weights[distinct]

@@ -30,8 +30,8 @@ def words(text: str) -> list[str]:
 
 def count_fresh(all_words: list[str]) -> int:
     """How many words do not end a phrase that came before: saying it again is no new evidence."""
-    ends = range(1, len(all_words) + 1)
-    return len({tuple(all_words[max(0, end - _PHRASE_WORDS) : end]) for end in ends})
+    padded = [""] * (_PHRASE_WORDS - 1) + all_words
+    return len(set(zip(*(padded[start:] for start in range(_PHRASE_WORDS)), strict=False)))
 
 
 def fingerprint(text: str) -> str:

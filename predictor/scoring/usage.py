@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -13,7 +14,7 @@ class Usage(BaseModel):
     limits: list[tuple[int, float]] = Field(min_length=1)  # by length in words, the most that a familiar text has
 
     def surprise(self, words: Sequence[str]) -> float:
-        return sum(self.surprises.get(word, self.rare) for word in words) / max(len(words), 1)
+        return sum(map(self.surprises.get, words, repeat(self.rare))) / max(len(words), 1)
 
     def is_familiar(self, words: Sequence[str]) -> bool:
         lengths, limits = zip(*self.limits, strict=True)
