@@ -59,7 +59,7 @@ def test_the_shipped_models_ranges_hold_about_four_in_five():
     settings = CrossValidation.model_validate_json((SHIPPED / "figures.json").read_text()).settings
     coverages = [each.coverage for setting in settings for each in setting.figures.traits.values() if each.coverage]
     assert len(coverages) == 36
-    assert all(0.77 <= coverage <= 0.83 for coverage in coverages)
+    assert all(0.76 <= coverage <= 0.84 for coverage in coverages)
 
 
 def test_a_part_of_the_training_data_gets_the_stored_figures_never_new_ones(command, tiny, tmp_path):

@@ -34,3 +34,11 @@ def test_errors_coverage_and_accuracy_by_hand():
     assert (real.mae, real.mae_of_mean, real.rmse, real.coverage) == (1, 1, round(2.5**0.5, 4), 0.75)
     assert (real.width, real.blind_width, real.blind_coverage) == (2, 3, 1)
     assert (yes_no.accuracy, yes_no.f1, yes_no.mae) == (0.75, 0.8, None)
+
+
+def test_saying_each_folds_training_mean_scores_zero_not_below():
+    labels, folds = np.random.default_rng(0).normal(size=50), np.arange(50) % 5
+    means, none = np.array([labels[folds != fold].mean() for fold in folds]), np.full((50, 2), np.nan)
+    figures = measure({"a": Scored(means, means, none, none)}, {"a": Labels(labels, False)}, range(50))
+    assert np.corrcoef(means, labels)[0, 1] < -0.1
+    assert figures.traits["a"].correlation.r == 0

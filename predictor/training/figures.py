@@ -26,8 +26,8 @@ class Judge:
         self.corpora, self._scales = corpora, scales
         # The range that an author is judged by is set without their fold.
         self._calibrations = {
-            fold: calibrate([each for each in held_out if each.fold != fold], corpora, usage)
-            for fold in {each.fold for each in held_out}
+            fold: calibrate([each for each in held_out if each.fold != fold], corpora, usage, means)
+            for fold, means in {each.fold: each.means for each in held_out}.items()
         }
         groups: dict[tuple[int, bool, bool], list[HeldOut]] = defaultdict(list)
         has_several = [any(len(author.texts) > 1 for author in corpus.authors) for corpus in corpora]
@@ -63,7 +63,9 @@ class Judge:
     def r_by_trait(self, group: Sequence[HeldOut], scores: Callable[[HeldOut], dict[str, float]]) -> dict[str, float]:
         authors = [each.view.author for each in group]
         return {
-            trait: round(correlations(np.array([scores(each)[trait] for each in group]), own.values, authors)[0], 4)
+            trait: round(
+                correlations(np.array([scores(e)[trait] - e.means[trait] for e in group]), own.values, authors)[0], 4
+            )
             for trait, own in self._labels(group).items()
         }
 

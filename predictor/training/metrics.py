@@ -46,7 +46,9 @@ def with_interval(resampled: Floats) -> Correlation:
 
 
 def measure(scored: Mapping[str, Scored], labels: Mapping[str, Labels], authors: Sequence[Hashable]) -> Figures:
-    resampled = {trait: correlations(scored[trait].scores, each.values, authors) for trait, each in labels.items()}
+    # For one model, taking its mean away changes no r. Across folds it removes a bias: a fold of high labels
+    # is scored by the model with the lowest mean, so a model that knew nothing would get an r below zero.
+    resampled = {t: correlations(scored[t].scores - scored[t].mean, each.values, authors) for t, each in labels.items()}
     return Figures(
         rows=len(authors),
         authors=len(set(authors)),

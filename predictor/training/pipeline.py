@@ -58,8 +58,9 @@ def train(
     validation = judge.summary()
 
     fingerprints = sorted({fingerprint(text) for author in authors for text in author.texts})
+    means = {trait: scale.mean for trait, scale in manifest.traits.items()}
     files = {
-        bundle.CALIBRATION_FILE: calibrate(held_out, corpora, usage).model_dump_json(),
+        bundle.CALIBRATION_FILE: calibrate(held_out, corpora, usage, means).model_dump_json(),
         bundle.FIGURES_FILE: validation.model_dump_json(exclude_none=True),
         bundle.FINGERPRINTS_FILE: "\n".join(fingerprints),
     }
