@@ -1,5 +1,6 @@
 """Every setting has a safe default. `docs/site.md` lists the environment variables."""
 
+import re
 from pathlib import Path
 
 import environ
@@ -8,11 +9,20 @@ from . import data_folder
 
 env = environ.Env()
 
+
+def _days(value: str) -> float | None:
+    """A slip here would erase what was meant to stay, or keep what was meant to go."""
+    if value and not (re.fullmatch(r"\d{1,5}(\.\d+)?", value) and float(value) > 0):
+        raise SystemExit("INKLING_RETENTION_DAYS must be a number of days above zero. Unset it to keep everything.")
+    return float(value) if value else None
+
+
 # The wheel carries templates, static files and models inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or ROOT / "models" / "default").expanduser()
+INKLING_RETENTION_DAYS = _days(env.str("INKLING_RETENTION_DAYS", ""))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("INKLING_ALLOWED_HOSTS", default=[])]
 SECRET_KEY = data_folder.secret_key()
 DEBUG = False
@@ -25,11 +35,15 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "ninja",  # for the API docs' scripts, which would otherwise come from a third party
     "servestatic",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "predictor.api_guard.ApiMiddleware",
+    "predictor.visitors.VisitorMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -48,6 +62,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "predictor.pages.site.context",
             ]
         },
     }
@@ -87,6 +102,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "predictor": {"level": "INFO"},
+        "django.security.csrf": {"level": "ERROR"},
         "django.request": {"level": "ERROR"},  # its warnings name paths, which hold submissions' ids
     },
 }

@@ -1,14 +1,12 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
-from predictor import api, views
-
-admin.site.site_header = admin.site.site_title = "Inkling"
+from predictor.api import api
+from predictor.pages.site import ready
 
 urlpatterns = [
-    path("", views.index),
-    path("readyz", views.ready),
-    path("api/v1/predictions", api.Predictions.as_view()),
-    path("api/v1/predictions/<str:key>", api.Prediction.as_view()),
+    path("", include("predictor.pages.urls")),
+    path("readyz", ready),
+    path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

@@ -1,43 +1,24 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.template.loader import render_to_string
-from django.utils.text import Truncator
+from django.urls import reverse
 
-from .models import Submission
-from .scoring.traits import TRAITS
+from .models import Batch, Submission
+from .review.read_only import ReadOnlyAdmin
+from .review.submissions import SubmissionAdmin
+
+admin.site.site_header = admin.site.site_title = "Inkling"
+admin.site.register(Submission, SubmissionAdmin)
 
 
-@admin.register(Submission)
-class SubmissionAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    """Submissions can be read and deleted, but neither added nor edited."""
+@admin.register(Batch)
+class BatchAdmin(ReadOnlyAdmin):
+    list_display = fields = ["created_at", "name", "status", "total", "scored", "refused", "model"]
 
-    list_display = ["created_at", "opening", "status", "words", "model"]
-    list_filter = ["status", "model"]
-    search_fields = ["text"]
-    ordering = ["-created_at"]
-    fieldsets = [
-        (None, {"fields": ["text", "words", "prompt", "score_table", "remarks"]}),
-        ("Record", {"fields": ["id", "status", "model", "created_at", "started_at", "completed_at", "attempts"]}),
-    ]
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).defer("table", "findings")
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Submission | None = None) -> bool:
-        return False
-
-    @admin.display(description="Text")
-    def opening(self, submission: Submission) -> str:
-        return Truncator(submission.text[:100]).chars(90)
-
-    @admin.display(description="Scores and logits")
-    def score_table(self, submission: Submission) -> str:
-        rows = [
-            {"name": TRAITS[trait].name, **score, "logits": [member["logits"][trait] for member in submission.members]}
-            for trait, score in submission.scores.items()
-        ]
-        return render_to_string("admin/score_table.html", {"rows": rows, "members": submission.members})
-
-    @admin.display(description="Notes")
-    def remarks(self, submission: Submission) -> str:
-        return " ".join(note["message"] for note in ([submission.error] if submission.error else submission.notes))
+    def view_on_site(self, batch: Batch) -> str:  # type: ignore[override]
+        return reverse("pages:batch", args=[batch.id])

@@ -1,80 +1,133 @@
-"""The HTTP API. `docs/api.md` describes it."""
+"""The HTTP API. `docs/api.md` describes it, and `/api/v1/docs` lists it."""
 
-import asyncio
-from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
+from uuid import UUID
 
-from channels.layers import get_channel_layer
-from django.core.exceptions import RequestDataTooBig, ValidationError
+from asgiref.sync import sync_to_async
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils.decorators import method_decorator
-from django.views import View
-from django.views.decorators.csrf import csrf_exempt
+from ninja import File, Form, NinjaAPI, Swagger, UploadedFile
+from ninja.errors import HttpError, ValidationError
 
-from . import intake, notices
-from .models import Submission
+from . import api_shapes as shapes
+from . import downloads, erasure, intake, site_model
+from .api_guard import refusal
+from .batches import lifecycle, outcome
+from .files import columns
+from .models import Batch, Submission
 from .scoring.errors import InputError
-from .scoring.validation import MAX_CHARACTERS
+from .scoring.traits import TRAITS
+from .scoring.validation import MAX_CHARACTERS, MIN_WORDS
+from .training.stored import CrossValidation
 
-WAIT_SECONDS = 10
+Row = TypeVar("Row", bound=Model)
 
-_STATUS = {"foreign_origin": 403, "not_found": 404, "method_not_allowed": 405, "storage_failed": 503}
-
-
-# No cookie grants anything here, so the check of the origin stands in for a CSRF token.
-@method_decorator(csrf_exempt, name="dispatch")
-class Endpoint(View):
-    async def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:  # type: ignore[override]
-        response: HttpResponse
-        try:
-            if not intake.is_own_origin(request.headers.get("Origin"), request.get_host()):
-                raise InputError("foreign_origin", "Pages of other sites may not call this API.")
-            response = await super().dispatch(request, *args, **kwargs)  # type: ignore[misc]
-        except InputError as error:
-            response = JsonResponse({"error": error.as_json()}, status=_STATUS.get(error.code, 400))
-        response["Cache-Control"] = "no-store"
-        return response
-
-    def http_method_not_allowed(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        allowed = [method.upper() for method in ("get", "post", "delete") if hasattr(self, method)]
-        raise InputError("method_not_allowed", f"This address takes {' and '.join(allowed)}.")
+api = NinjaAPI(
+    title="Inkling",
+    version="1",
+    description="Big Five and empathy scores from English text, with how sure each one is.",
+    docs=Swagger(settings={"validatorUrl": None}),
+    urls_namespace="api",
+)
 
 
-class Predictions(Endpoint):
-    async def post(self, request: HttpRequest) -> HttpResponse:
-        try:
-            message = intake.parse_message(request.body)
-        except RequestDataTooBig:
-            raise InputError(
-                "too_long", f"The request is too big. A text may have {MAX_CHARACTERS:,} characters."
-            ) from None
-        submission = await intake.draft(message)
-        layer = get_channel_layer()
-        channel = await layer.new_channel()
-        await notices.subscribe(submission.id, channel)
-        try:
-            await intake.accept(submission)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(WAIT_SECONDS):
-                    while (await layer.receive(channel))["partial"]:
-                        pass
-        finally:
-            await notices.unsubscribe(submission.id, channel)
-        row = await _find(str(submission.id))
-        return JsonResponse(row.as_json(), status={"pending": 202, "done": 200, "failed": 500}[row.status])
+@api.exception_handler(InputError)
+def _refused(request: HttpRequest, error: Any) -> HttpResponse:
+    return refusal(error)
 
 
-class Prediction(Endpoint):
-    async def get(self, request: HttpRequest, key: str) -> HttpResponse:
-        return JsonResponse((await _find(key)).as_json())
-
-    async def delete(self, request: HttpRequest, key: str) -> HttpResponse:
-        await (await _find(key)).adelete()
-        return HttpResponse(status=204)
+@api.exception_handler(ValidationError)
+@api.exception_handler(HttpError)
+def _malformed(request: HttpRequest, error: Any) -> HttpResponse:
+    names = ", ".join(str(each["loc"][-1]) for each in getattr(error, "errors", []))
+    return refusal(InputError("invalid_request", f"Missing or not valid: {names or 'the body'}."))
 
 
-async def _find(key: str) -> Submission:
+def _find(model: type[Row], key: str) -> Row:
     try:
-        return await Submission.objects.defer("text").aget(id=key)
-    except (Submission.DoesNotExist, ValidationError):
+        return model._default_manager.get(pk=UUID(key))
+    except (ValueError, ObjectDoesNotExist):
         raise intake.not_found() from None
+
+
+@api.post("/predictions", tags=["predictions"], **shapes.answers(shapes.Prediction, 200, 202, body=shapes.Request))
+async def predict(request: HttpRequest) -> HttpResponse:
+    """Score a text, or several by one author. If that takes over ten seconds, the answer is 202 with the id."""
+    try:
+        message = intake.parse_message(request.body)
+    except RequestDataTooBig:
+        cause = f"The request is too big. A text may have {MAX_CHARACTERS:,} characters."
+        raise InputError("too_long", cause) from None
+    submission = await intake.draft(message, Submission.Source.API)
+    await intake.accept_and_wait(submission)
+    described = await sync_to_async(lambda: _find(Submission, str(submission.id)).as_json())()
+    return JsonResponse(described, status={"pending": 202, "done": 200, "failed": 500}[described["status"]])
+
+
+@api.get("/predictions/{id}", tags=["predictions"], **shapes.answers(shapes.Prediction, 200))
+def read_prediction(request: HttpRequest, id: str) -> HttpResponse:
+    return JsonResponse(_find(Submission, id).as_json())
+
+
+@api.delete("/predictions/{id}", tags=["predictions"], **shapes.answers(None, 204))
+def delete_prediction(request: HttpRequest, id: str) -> HttpResponse:
+    erasure.erase(Submission.objects.filter(id=_find(Submission, id).id))
+    return HttpResponse(status=204)
+
+
+@api.post("/batches", tags=["batches"], **shapes.answers(shapes.Batch, 202))
+def start_batch(
+    request: HttpRequest,
+    file: File[UploadedFile],
+    options: Form[shapes.BatchOptions],
+    gold: File[UploadedFile] = None,  # type: ignore[assignment]
+) -> HttpResponse:
+    """Score a csv, tsv, xlsx or jsonl table. `gold` may hold its labels."""
+    batch = lifecycle.read(file)
+    chosen = intake.parse_message(options.columns or "{}")
+    places = columns.find((batch.table or {})["header"], batch.name, chosen)
+    lifecycle.start(batch, places, options.by_author, gold)
+    return JsonResponse(_find(Batch, str(batch.id)).as_json(), status=202)
+
+
+@api.get("/batches/{id}", tags=["batches"], **shapes.answers(shapes.Batch, 200))
+def read_batch(request: HttpRequest, id: str) -> HttpResponse:
+    """Its progress; once it is over, also its distributions and its figures against any labels."""
+    batch = _find(Batch, id)
+    return JsonResponse(batch.as_json() | (outcome.findings(batch) if outcome.is_over(batch) else {}))
+
+
+@api.get("/batches/{id}/results", tags=["batches"], **shapes.answers(None, 200))
+def download_batch(request: HttpRequest, id: str, format: str = "csv") -> HttpResponse:
+    """One record for each row, in order, as csv, xlsx, jsonl or wassa (the shared task's zip)."""
+    return downloads.attachment(outcome.file_of(_find(Batch, id), format), outcome.FILE_NAMES[format])
+
+
+@api.post("/batches/{id}/cancel", tags=["batches"], **shapes.answers(shapes.Batch, 200))
+def cancel_batch(request: HttpRequest, id: str) -> HttpResponse:
+    lifecycle.cancel(_find(Batch, id))
+    return JsonResponse(_find(Batch, id).as_json())
+
+
+@api.delete("/batches/{id}", tags=["batches"], **shapes.answers(None, 204))
+def delete_batch(request: HttpRequest, id: str) -> HttpResponse:
+    erasure.erase(Batch.objects.filter(id=_find(Batch, id).id))
+    return HttpResponse(status=204)
+
+
+@api.get("/model", tags=["model"], **shapes.answers(shapes.Description, 200))
+def describe_model(request: HttpRequest) -> dict[str, Any]:
+    """What the loaded model reads and gives, and its cross-validated figures."""
+    bundle = site_model.bundle()
+    manifest, settings = bundle.manifest, CrossValidation.of(bundle).settings
+    return {
+        "model": bundle.version,
+        "traits": {key: {"name": TRAITS[key].name, **scale} for key, scale in manifest.scales().items()},
+        "fields": manifest.fields,
+        "explains": manifest.explains,
+        "corpora": manifest.corpora,
+        "members": [member.model_dump(include={"name", "kind", "weight"}) for member in manifest.members],
+        "limits": {"min_words": MIN_WORDS, "max_characters": MAX_CHARACTERS, "max_rows": lifecycle.MAX_ROWS},
+        "figures": {each.title: each.figures for each in settings},
+    }

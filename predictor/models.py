@@ -1,49 +1,155 @@
 import uuid
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from .clock import timestamp
 
-RESULT_FIELDS = ("model", "words", "prompt", "scores", "members", "notes", "explanation", "demographic_effect")
+TEXT_BREAK = "\n\n"
 
 
 class Submission(models.Model):
-    """A text and what came of it. Holding the id is the right to read and delete it."""
+    """A text, or several by one author. Holding the id is the right to read and delete it."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
         DONE = "done"
         FAILED = "failed"
 
+    class Source(models.TextChoices):
+        PAGE = "page"
+        SOCKET = "socket"
+        API = "api", "API"
+
+    class State(models.TextChoices):
+        UNREVIEWED = "unreviewed"
+        APPROVED = "approved"
+        FLAGGED = "flagged"
+        REJECTED = "rejected"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    text = models.TextField()
-    demographics = models.JSONField(default=dict)
-    wants_effect = models.BooleanField(default=False)  # of the demographics
-    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    visitor = models.CharField(max_length=64, blank=True, db_index=True)
+    source = models.CharField(max_length=10, choices=Source)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    review = models.CharField(max_length=10, choices=State, default=State.UNREVIEWED)
     attempts = models.PositiveSmallIntegerField(default=0)
-    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    queued_at = models.DateTimeField(default=timezone.now)  # later than `created_at` if it is scored again
     started_at = models.DateTimeField(null=True)
     completed_at = models.DateTimeField(null=True)
-
-    model = models.CharField(max_length=100, blank=True)
-    words = models.PositiveIntegerField(null=True)
-    prompt = models.TextField(blank=True)
-    scores = models.JSONField(default=dict)
-    members = models.JSONField(default=list)
-    notes = models.JSONField(default=list)
-    explanation = models.JSONField(null=True)
-    demographic_effect = models.JSONField(null=True)
     error = models.JSONField(null=True)
+
+    # Of the latest result, for lists and filters. Results are large, and have their own table to keep those quick.
+    model = models.CharField(max_length=100, blank=True, db_index=True)
+    words = models.PositiveIntegerField(null=True)
+    note_codes = models.CharField("notes", max_length=200, blank=True)
+
+    demographics = models.JSONField(default=dict)
+    wants_effect = models.BooleanField(default=False)  # of the demographics
+    lengths = models.JSONField(default=list)  # of each text but the last
+    text = models.TextField()
+
+    class Meta:
+        permissions = [("review_submission", "Can review submissions")]
+        indexes = [
+            models.Index(fields=["created_at", "id"]),
+            models.Index(fields=["status", "created_at"]),
+            models.Index(fields=["review", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         # The admin's history keeps this string after a deletion, so it holds none of the text.
         return f"Submission of {timestamp(self.created_at)}"
 
+    @property
+    def texts(self) -> list[str]:
+        texts, start = [], 0
+        for length in self.lengths:
+            texts.append(self.text[start : start + length])
+            start += length + len(TEXT_BREAK)
+        return [*texts, self.text[start:]]
+
+    def result(self) -> "Result | None":
+        return (
+            max(self.results.all(), key=lambda each: each.id, default=None) if self.status == self.Status.DONE else None
+        )
+
     def as_json(self) -> dict[str, Any]:
         described = {"id": str(self.id), "status": self.status, "created_at": timestamp(self.created_at)}
         if self.completed_at is None:
             return described
-        outcome = ("error",) if self.error else RESULT_FIELDS
-        return {**described, "completed_at": timestamp(self.completed_at), **{f: getattr(self, f) for f in outcome}}
+        outcome = result.content if (result := self.result()) else {"error": self.error}
+        return {**described, "completed_at": timestamp(self.completed_at), **outcome}
+
+
+class Result(models.Model):
+    """What one model made of a submission. Scoring again adds another."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
+    created_at = models.DateTimeField(default=timezone.now)
+    scales = models.JSONField()
+    content = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Result of {timestamp(self.created_at)}"
+
+
+class Review(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews")
+    created_at = models.DateTimeField(default=timezone.now)
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    state = models.CharField(max_length=10, choices=Submission.State)
+    comment = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Review of {timestamp(self.created_at)}"
+
+
+class Batch(models.Model):
+    """An uploaded table. Holding the id is the right to read and delete it."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft", "Not started"
+        PENDING = "pending", "Being scored"
+        DONE = "done"
+        CANCELLED = "cancelled"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    visitor = models.CharField(max_length=64, blank=True, db_index=True)
+    name = models.CharField(max_length=200)
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    by_author = models.BooleanField(default=False)
+    total = models.PositiveIntegerField()
+    scored = models.PositiveIntegerField(default=0)
+    refused = models.PositiveIntegerField(default=0)  # among the scored
+    model = models.CharField(max_length=100, blank=True)
+    scales = models.JSONField(default=dict)
+    findings = models.JSONField(null=True)  # worked out when they are first asked for
+    table = models.JSONField(null=True)  # the upload, until its columns are chosen
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"Batch of {timestamp(self.created_at)}"
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("status", "name", "by_author", "total", "scored", "refused", "model")
+        return {"id": str(self.id), "created_at": timestamp(self.created_at), **{f: getattr(self, f) for f in plain}}
+
+
+class BatchRow(models.Model):
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows")
+    author = models.TextField(blank=True)
+    completed_at = models.DateTimeField(null=True)
+    record = models.JSONField()
+    outcome = models.JSONField(null=True)  # a result, or {"error": ...}
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Row {self.pk}"

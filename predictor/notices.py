@@ -1,4 +1,4 @@
-"""Telling whoever waits for a submission that it has changed. A notice may be lost: the row is the record."""
+"""Telling whoever waits for a submission or a batch of a change. A notice may be lost: the row is the record."""
 
 from typing import Any
 from uuid import UUID
@@ -18,6 +18,6 @@ async def unsubscribe(key: UUID, channel: str) -> None:
     await get_channel_layer().group_discard(_group(key), channel)
 
 
-async def publish(key: UUID, partial: dict[str, Any] | None) -> None:
-    """With running scores, or with none once the row is finished."""
-    await get_channel_layer().group_send(_group(key), {"type": "notice", "id": key.hex, "partial": partial})
+async def publish(key: UUID, news: dict[str, Any] | None) -> None:
+    """With running scores or progress, or with none once the row is finished."""
+    await get_channel_layer().group_send(_group(key), {"type": "notice", "id": key.hex, "news": news})

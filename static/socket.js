@@ -1,7 +1,7 @@
-// One request at a time over the websocket. If the connection drops, the request is sent again on a new one;
+// The websocket, with one request at a time. If the connection drops, the request is sent again on a new one;
 // the server knows a resend, and stores it once.
 
-const FINAL = new Set(["result", "error"]);
+export const newId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 export class Client {
   #socket;
@@ -14,10 +14,10 @@ export class Client {
     this.#connect();
   }
 
-  predict(text, demographics) {
-    const request_id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-    this.#request = { type: "predict", request_id, text, demographics };
-    if (this.#socket.readyState === WebSocket.CLOSED) this.onLost();
+  // Replies to any earlier request are dropped from now on.
+  ask(request) {
+    this.#request = request;
+    if (request && this.#socket.readyState === WebSocket.CLOSED) this.onLost();
     this.#send();
   }
 
@@ -34,7 +34,7 @@ export class Client {
     this.#socket.onmessage = ({ data }) => {
       const reply = JSON.parse(data);
       if (reply.request_id !== this.#request?.request_id) return;
-      if (FINAL.has(reply.type)) this.#request = undefined;
+      if (["result", "preview", "error"].includes(reply.type)) this.#request = undefined;
       this.onReply(reply);
     };
     this.#socket.onclose = () => {

@@ -1,21 +1,25 @@
 import contextlib
 import io
 import os
+import shutil
+from pathlib import Path
 
 import django
 import pytest
 from django.core.management import call_command
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.network import TorchEngine
 from predictor.scoring.scorer import Scorer
 
 from . import made_up
-from .support import SHIPPED, Site, run
+from .support import SHIPPED, Site, require, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -83,3 +87,31 @@ def site(tmp_path_factory, scorer):
     """The shipped model, served offline: `scorer` has fetched its backbone."""
     with Site(tmp_path_factory.mktemp("site"), HF_HUB_OFFLINE=1) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time: Django refuses queries while Playwright's event loop runs."""
+    with sync_playwright() as playwright:
+        found = [
+            *map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]),
+            playwright.chromium.executable_path,
+        ]
+        program = next((path for path in found if path and Path(path).exists()), None)
+        require(program, "no Chromium: install it, or run `.venv/bin/playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test on a script's error, or on a request to any other host."""
+    page = browser.new_page()
+    errors = []
+    page.on(
+        "request", lambda request: request.url.startswith(("http://127.0.0.1:", "data:")) or errors.append(request.url)
+    )
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors

@@ -5,8 +5,12 @@ import io
 import json
 from random import Random
 
+import docx
 import sentencepiece
 import torch
+from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 from transformers import DebertaV2Config, DebertaV2Model
 
 from predictor.samples import SAMPLES
@@ -111,3 +115,20 @@ def long_text(words):
     """Ordinary prose that does not repeat itself."""
     random = Random(words)
     return " ".join(text(random, 0.5, 1, f"At {n} I sat with my") for n in range(words // 12))
+
+
+def write_pdf(path, pages):
+    with PdfPages(path) as document, rc_context({"pdf.use14corefonts": True}):
+        for words in pages:
+            figure = Figure()
+            figure.text(0, 0, words)
+            document.savefig(figure)
+    return path
+
+
+def write_docx(path, paragraphs):
+    document = docx.Document()
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
+    document.save(path)
+    return path

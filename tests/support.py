@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from urllib3 import encode_multipart_formdata
 from websockets.sync.client import connect
 
 ROOT = Path(__file__).parent.parent
@@ -31,9 +32,11 @@ def environment(**settings):
     return {**os.environ, **{name: str(value) for name, value in settings.items()}}
 
 
-def run(*arguments, program=MANAGE, cwd=None, **settings):
+def run(*arguments, program=MANAGE, cwd=None, stdin="", **settings):
     command = [*program, *map(str, arguments)]
-    return subprocess.run(command, env=environment(**settings), cwd=cwd, capture_output=True, text=True, timeout=600)
+    return subprocess.run(
+        command, env=environment(**settings), cwd=cwd, input=stdin, capture_output=True, text=True, timeout=600
+    )
 
 
 def until(condition, seconds=120):
@@ -90,6 +93,27 @@ class Site:
         with response:
             text = response.read().decode()
         return response.status, json.loads(text) if "json" in response.headers.get("Content-Type", "") else text
+
+    def upload(self, path, files, **fields):
+        parts = {**fields, **{name: (file.name, file.read_bytes()) for name, file in files.items()}}
+        body, kind = encode_multipart_formdata(parts)
+        return self.http(path, body, **{"Content-Type": kind})
+
+    def download(self, path):
+        with urllib.request.urlopen(self.url + path) as response:
+            return response.read()
+
+    def finished(self, batch):
+        return until(lambda: (now := self.http(f"/api/v1/batches/{batch['id']}")[1])["status"] != "pending" and now)
+
+    def holds(self, marker):
+        """Whether any byte of the data folder, or the log, still has it."""
+        return any(marker.encode() in path.read_bytes() for path in [*self.data.rglob("*"), self.folder / "log"])
+
+    def shell(self, code):
+        done = run("shell", "-v", 0, "-c", code, **self.settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
 
     def database(self):
         connection = sqlite3.connect(self.data / "inkling.sqlite3", isolation_level=None)

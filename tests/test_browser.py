@@ -1,52 +1,24 @@
-"""The real `serve`, with the shipped model, in a real browser."""
+"""The page with the text box: the real `serve`, with the shipped model, in a real browser."""
 
-import shutil
-from pathlib import Path
-
+import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from predictor.scoring.traits import TRAITS
 from predictor.scoring.validation import Entry
 
-from .made_up import DIARY, ESSAY, long_text
-from .support import Site, require, run
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        found = [
-            *map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]),
-            playwright.chromium.executable_path,
-        ]
-        program = next((path for path in found if path and Path(path).exists()), None)
-        require(program, "no Chromium: install it, or run `.venv/bin/playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=program)
+from .browsing import check_access, press, submit
+from .made_up import DIARY, ESSAY, PLANS, long_text, write_docx
+from .support import Site
 
 
-@pytest.fixture
-def page(browser):
-    page = browser.new_page(reduced_motion="reduce")
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert not errors
-
-
-def submit(page, text):
-    page.get_by_label("Your text").fill(text)
-    page.get_by_role("button", name="Score this text").click()
+def shown(page, trait):
+    return page.locator(f"[data-trait={trait}] .score")
 
 
 def test_a_pasted_essay_gets_nine_scores_with_their_time(page, site, scorer):
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
     page.goto(site.url)
+    check_access(page)
     expect(page.get_by_label("Race")).to_have_count(0)
     page.get_by_label("Gender").select_option(label="Female")
     page.get_by_label("Income").fill("$50,000")
@@ -54,14 +26,53 @@ def test_a_pasted_essay_gets_nine_scores_with_their_time(page, site, scorer):
     expect(page.get_by_role("status")).to_contain_text("words scored at")
     assert page.locator("time").get_attribute("datetime").endswith("Z")
 
-    for key, each in scorer.score([Entry(ESSAY, {"gender": 2, "income": 50000})])["scores"].items():
+    expected = scorer.score([Entry(ESSAY, {"gender": 2, "income": 50000})], contrast=True)
+    expect(page.locator(".summary")).to_have_text(expected["summary"])
+    for key, each in expected["scores"].items():
         row = page.locator(f"[data-trait={key}]")
-        expect(row).to_contain_text(TRAITS[key].name)
-        assert float(row.locator(".score").inner_text()) == pytest.approx(each["score"], abs=0.006)
-        dot, axis = row.locator(".dot").bounding_box(), row.locator(".axis").bounding_box()
+        for words in (TRAITS[key].name, TRAITS[key].high_pole, each["meaning"], each["reliability"]):
+            expect(row).to_contain_text(words)
+        assert float(shown(page, key).inner_text()) == pytest.approx(each["score"], abs=0.006)
+        dot, axis = row.locator(".dot").bounding_box(), row.locator(".ticks").bounding_box()
         drawn = 1 + (TRAITS[key].top - 1) * (dot["x"] + dot["width"] / 2 - axis["x"]) / axis["width"]
         assert drawn == pytest.approx(each["score"], abs=0.03)
-    assert all(url.startswith(site.url) for url in requests)
+
+    for key in ("stability", "fantasy"):
+        page.get_by_role("link", name=TRAITS[key].name).press("Enter")
+        expect(page.locator(".key:visible")).to_contain_text(f"{abs(expected['demographic_effect'][key]):.2f}")
+        shades = [int(each.get_attribute("data-shade")) for each in page.locator(".passage span").all()]
+        assert np.corrcoef(shades, expected["explanation"]["traits"][key]["sentences"])[0, 1] > 0.9
+    page.get_by_text("Details:").press("Enter")
+    expect(page.locator("#why")).to_contain_text(expected["prompt"])
+    check_access(page)
+
+
+def test_scores_follow_the_typing_and_a_reload_keeps_the_draft(page, site, scorer):
+    before = len(site.rows())
+    page.goto(site.url)
+    page.get_by_label("Your text").press_sequentially(ESSAY[:150])
+    page.get_by_label("Your text").fill(DIARY)
+    expected = scorer.score([Entry(DIARY, {})])
+    for _ in range(2):
+        expect(page.locator("#count")).to_have_text(f"{expected['words']} words")
+        expect(page.locator("[data-trait=fantasy]")).to_contain_text("Not validated on this kind of writing")
+        expect(page.locator("[data-trait=fantasy]")).to_contain_class("unsure")
+        expect(page.get_by_role("status")).to_contain_text("not stored")
+        page.reload()
+    assert len(site.rows()) == before
+
+
+def test_with_previews_off_nothing_is_sent_until_the_text_is_saved(page, site):
+    frames = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: frames.append(frame)))
+    page.goto(site.url)
+    page.get_by_label("Scores follow my typing").uncheck()
+    page.get_by_role("button", name="Plans for the weekend").click()
+    expect(page.get_by_role("status")).to_have_text("Not scored yet.")
+    page.wait_for_timeout(400)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("status")).to_contain_text("words scored")
+    assert ['"type":"predict"' in frame for frame in frames] == [True]
 
 
 def test_a_refusal_is_explained_and_keeps_the_text(page, site):
@@ -69,24 +80,35 @@ def test_a_refusal_is_explained_and_keeps_the_text(page, site):
     submit(page, "Far too short.")
     expect(page.get_by_role("alert")).to_contain_text("at least 20 words")
     expect(page.get_by_label("Your text")).to_have_value("Far too short.")
-    submit(page, long_text(600))
-    expect(page.get_by_role("status")).to_contain_text("600 words scored")
+    submit(page, f"<img src=x onerror=boom()> {long_text(600)}")
+    expect(page.get_by_role("status")).to_contain_text("words scored")
+    expect(page.locator(".passage")).to_contain_text("<img src=x")
     expect(page.get_by_role("alert", include_hidden=True)).to_be_empty()
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_a_sample_is_scored_on_an_accessible_page(page, site, scheme, width):
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 800})
+def test_a_document_can_be_chosen_or_dropped(page, site, tmp_path):
     page.goto(site.url)
-    page.get_by_role("button", name="A late-night diary").click()
-    page.keyboard.press("Control+Enter")
-    expect(page.locator("[data-trait=fantasy]")).to_contain_text("Not validated on this kind of writing")
-    expect(page.locator("[data-trait=fantasy]")).to_contain_class("unsure")
-    expect(page.locator("[data-trait=openness]")).not_to_contain_class("unsure")
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.get_by_label("Or a txt").set_input_files(write_docx(tmp_path / "diary.docx", [DIARY, PLANS]))
+    expect(page.get_by_label("Your text")).to_have_value(f"{DIARY}\n{PLANS}")
+    drop = "name => { const d = new DataTransfer(); d.items.add(new File(['Dropped words'], name)); return d; }"
+    page.dispatch_event("#text", "drop", {"dataTransfer": page.evaluate_handle(drop, "notes.pdf")})
+    expect(page.get_by_role("alert")).to_contain_text("notes.pdf is not a readable pdf")
+    page.dispatch_event("#text", "drop", {"dataTransfer": page.evaluate_handle(drop, "notes.md")})
+    expect(page.get_by_label("Your text")).to_have_value("Dropped words")
+
+
+def test_the_form_works_without_scripts(browser, site, scorer):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(site.url)
+    page.get_by_label("Age in years").fill("300")
+    submit(page, ESSAY)
+    expect(page.get_by_role("alert")).to_contain_text("Age must be")
+    expect(page.get_by_label("Your text")).to_have_value(ESSAY)
+    page.get_by_label("Age in years").fill("30")
+    press(page, "Score and save")
+    expected = scorer.score([Entry(ESSAY, {"age": 30})])["scores"]["openness"]["score"]
+    assert float(shown(page, "openness").inner_text()) == pytest.approx(expected, abs=0.006)
+    page.close()
 
 
 def test_the_page_collects_its_result_after_a_restart(page, tmp_path, tiny):
@@ -95,28 +117,25 @@ def test_the_page_collects_its_result_after_a_restart(page, tmp_path, tiny):
         with site.held():
             submit(page, DIARY)
             expect(page.get_by_role("status")).to_contain_text("Reading")
+            page.reload()
+            expect(page.get_by_role("status")).to_contain_text("Reading")
             site.kill()
         expect(page.get_by_role("status")).to_contain_text("No connection")
         site.start()
         expect(page.get_by_role("status")).to_contain_text("words scored")
+        expect(page.get_by_label("Your text")).to_have_value(DIARY)
         assert len(site.rows()) == 1
 
 
-def test_an_administrator_reads_a_submission_as_text(page, site):
-    markup = "<img src=x onerror=alert(1)> <b>marker</b>"
-    result = site.http("/api/v1/predictions", {"text": f"{markup} {DIARY}"})[1]
-    account = {"INKLING_DATA_DIR": site.data, "DJANGO_SUPERUSER_PASSWORD": "a long test password"}
-    assert (
-        run("createsuperuser", "--noinput", "--username", "ada", "--email", "a@example.org", **account).returncode == 0
-    )
+def test_the_model_page_shows_the_card_and_its_plots(page, site):
+    page.goto(f"{site.url}/model/")
+    expect(page.get_by_role("heading", name="Error by gender, age and race")).to_be_visible()
+    page.get_by_role("img").first.scroll_into_view_if_needed()
+    page.wait_for_function("document.querySelector('img').naturalWidth > 0")
+    check_access(page)
 
-    page.goto(f"{site.url}/admin/predictor/submission/")
-    page.get_by_label("Username").fill("ada")
-    page.get_by_label("Password").fill(account["DJANGO_SUPERUSER_PASSWORD"])
-    page.get_by_role("button", name="Log in").click()
-    page.get_by_role("row").filter(has_text=markup).get_by_role("link").click()
-    expect(page.locator(".field-text")).to_contain_text(markup)
-    logit = result["members"][0]["logits"]["openness"]
-    expect(page.get_by_role("row").filter(has_text="Openness")).to_contain_text(f"{logit:.3f}"[:-1])
-    expect(page.get_by_role("button", name="Save")).to_have_count(0)
-    assert "marker" not in site.log
+
+def test_the_api_docs_come_from_the_site_itself(page, site):
+    page.goto(site.url)
+    page.get_by_role("link", name="API").click()
+    expect(page.get_by_text("Start Batch")).to_be_visible()

@@ -39,7 +39,14 @@ def test_an_installed_inkling_serves_and_predicts(source, tmp_path, scorer):
     done = run("predict", "--text", ESSAY, "--format", "jsonl", program=program, cwd=tmp_path)
     with Site(tmp_path, program=program) as site, site.socket() as socket:
         assert ask(socket, ESSAY)["result"]["scores"] == json.loads(done.stdout)["scores"]
-        for path in ("/", "/static/page.js", "/static/admin/css/base.css", "/admin/login/"):
+        for path in (
+            "/",
+            "/static/home.js",
+            "/model/",
+            "/batches/example",
+            "/static/admin/css/base.css",
+            "/admin/login/",
+        ):
             assert site.http(path)[0] == 200
         assert "inkling createsuperuser" in site.log
     if source is wheel:  # the git URL installs the last commit, whose model may be another

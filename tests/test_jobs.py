@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from predictor.scoring.reading import Reading
@@ -17,11 +19,11 @@ def row(command):
 def new_job(row, tiny_scorer):
     from predictor.jobs import Job
 
-    return lambda: Job(tiny_scorer, row.id)
+    return lambda: partial(Job(row.id).step, tiny_scorer)
 
 
 def finish(job, row):
-    while job.step():
+    while job():
         pass
     row.refresh_from_db()
     return row.as_json()
@@ -29,9 +31,9 @@ def finish(job, row):
 
 def test_a_row_scored_twice_keeps_its_first_result(row, new_job):
     first, second = new_job(), new_job()
-    assert first.step()["progress"] == second.step()["progress"]
+    assert first()["progress"] == second()["progress"]
     assert finish(first, row) == finish(second, row)
-    assert (row.status, row.prompt) == ("done", "A person, age is 30.")
+    assert [each.content["prompt"] for each in row.results.all()] == ["A person, age is 30."]
 
 
 def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_job, monkeypatch, caplog):
@@ -46,5 +48,5 @@ def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_j
 
 def test_a_row_that_never_finishes_is_given_up(row, new_job):
     for _ in range(5):
-        assert new_job().step()
+        assert new_job()()
     assert finish(new_job(), row)["status"] == "failed"

@@ -113,3 +113,12 @@ def test_the_effect_of_demographics_is_a_column_on_request(command, table, tiny,
     output = command("predict", table, "--format", "csv", "--demographic-effect", "--model", tiny)
     expected = tiny_scorer.score([Entry(ESSAY, {"age": 22})], contrast=True)["demographic_effect"]["stability"]
     assert float(next(csv.DictReader(io.StringIO(output)))["stability_demographic_effect"]) == expected < -0.5
+
+
+def test_standard_input_is_a_table_or_a_text(table, tiny, command):
+    def piped(content, *arguments):
+        return lines(run("predict", *arguments, "--format", "jsonl", "--model", tiny, stdin=content).stdout)
+
+    assert [record["id"] for record in piped(table.read_text(), "-")] == [row["id"] for row in ROWS]
+    assert [record["id"] for record in piped("\n".join(map(json.dumps, ROWS)))] == [row["id"] for row in ROWS]
+    assert [record["status"] for record in piped(f"Essay\n\n{ESSAY}\n{DIARY}")] == ["done"]

@@ -139,3 +139,8 @@ def test_rows_are_streamed_in_flat_memory(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (count, peak < 1e6) == (20_000, True)
+
+
+def test_a_spreadsheets_unicode_text_is_a_table_and_prose_with_a_title_is_not(tmp_path):
+    assert cells(read(tmp_path, saved([["id", "text", "age"], *ROWS], "\t"), "t.txt", "utf-16")) == ROWS
+    assert len(read(tmp_path, "Essay\nIt rained, hard.\nWe left.\n", "t.txt")) == 1

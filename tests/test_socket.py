@@ -23,9 +23,11 @@ def test_a_text_is_accepted_stored_and_scored(site, scorer):
     assert times == sorted(times, key=datetime.fromisoformat)
 
     (row,) = site.rows(result["id"])
-    assert (row["text"], row["prompt"], row["model"]) == (ESSAY, "A female, age is 22.", scorer.bundle.version)
+    assert (row["text"], row["source"], row["model"]) == (ESSAY, "socket", scorer.bundle.version)
     assert json.loads(row["demographics"]) == {"gender": 2, "age": 22}
-    assert [json.loads(row[name]) for name in ("scores", "members")] == [expected["scores"], expected["members"]]
+    with site.database() as database:
+        (stored,) = database.execute("SELECT content FROM predictor_result WHERE submission_id = ?", [row["id"]])
+    assert json.loads(stored["content"]) == expected
     assert row["created_at"] <= row["started_at"] <= row["completed_at"]
 
 
@@ -129,3 +131,28 @@ def test_another_sites_page_cannot_connect(site):
         pass
     with site.socket(origin=site.url) as socket:
         assert ask(socket, "")["error"]["code"] == "empty_text"
+
+
+def preview(socket, text, request_id):
+    socket.send(json.dumps({"type": "preview", "request_id": request_id, "text": text}))
+
+
+def test_the_newest_preview_wins_and_none_is_stored(site, scorer):
+    before = len(site.rows())
+    with site.socket() as socket:
+        for number in range(20):
+            preview(socket, f"previewmarker {long_text(3000)}", number)
+        preview(socket, DIARY, "last")
+        reply = receive(socket)
+        preview(socket, "Too short.", "bad")
+        assert receive(socket)["error"]["code"] == "too_short"
+    assert reply.keys() == {"type", "request_id", "timestamp", "scores"}
+    assert (reply["request_id"], reply["scores"]) == ("last", scorer.score([Entry(DIARY, {})])["scores"])
+    assert (len(site.rows()), site.holds("previewmarker")) == (before, False)
+
+
+def test_a_preview_never_delays_a_submission(site):
+    with site.socket() as socket:
+        preview(socket, long_text(3000), "earlier and shorter")
+        assert ask(socket, long_text(6000))["type"] == "result"
+        assert receive(socket)["type"] == "preview"

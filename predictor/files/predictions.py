@@ -21,8 +21,6 @@ from .records import Record
 
 CUDA_FROM = 1000  # texts; for fewer, importing PyTorch takes longer than the CPU does
 
-Group = list[Record]  # one text, or all of an author's
-
 
 @dataclass(frozen=True)
 class Options:
@@ -43,6 +41,30 @@ class Prediction:
         if isinstance(self.outcome, InputError):
             return {trait: scale.mean for trait, scale in scales.items()}
         return {trait: each["score"] for trait, each in self.outcome["scores"].items()}
+
+
+class Group:
+    """One record, or all of an author's. If any of them can be scored there is a reading, for the caller to finish."""
+
+    def __init__(self, scorer: Scorer, records: list[Record], options: Options) -> None:
+        self._started, self._records, self._explain = datetime.now(UTC), records, options.explain
+        self._checked = [_check(record, scorer) for record in records]
+        entries = [each for each in self._checked if isinstance(each, Entry)]
+        self.reading = scorer.begin(entries, options.demographic_effect) if entries else None
+
+    def predictions(self) -> list[Prediction]:
+        results, now = iter(self.reading.results(self._explain) if self.reading else ()), datetime.now(UTC)
+        return [
+            Prediction(record, each if isinstance(each, InputError) else next(results), self._started, now)
+            for record, each in zip(self._records, self._checked, strict=True)
+        ]
+
+
+def _check(record: Record, scorer: Scorer) -> Entry | InputError:
+    try:
+        return record.error or validate(record.text, record.demographics, scorer.manifest.fields)
+    except InputError as error:
+        return error
 
 
 class Predictor:
@@ -70,7 +92,7 @@ class Predictor:
         scored = {key: iter(own) for key, own in zip(groups, self._score(groups.values()), strict=True)}
         yield from (next(scored[record.author_key]) for record in records)
 
-    def _score(self, groups: Iterable[Group]) -> Iterator[list[Prediction]]:
+    def _score(self, groups: Iterable[list[Record]]) -> Iterator[list[Prediction]]:
         rest = iter(groups)
         waiting: deque[Future[list[list[Prediction]]]] = deque()
         bar = tqdm(desc="Scoring", total=self._count, unit="text", delay=2, disable=None, leave=False)
@@ -88,26 +110,10 @@ class Predictor:
             pool.shutdown(cancel_futures=True)
             bar.close()
 
-    def _score_chunk(self, groups: list[Group]) -> list[list[Prediction]]:
-        started, options = datetime.now(UTC), self._options
-        checked = [[self._check(record) for record in group] for group in groups]
-        entries = [[each for each in own if isinstance(each, Entry)] for own in checked]
-        readings = [self._scorer.begin(own, options.demographic_effect) for own in entries if own]
-        self._scorer.finish(readings)
-        results = (result for reading in readings for result in reading.results(options.explain))
-        return [
-            [
-                Prediction(record, each if isinstance(each, InputError) else next(results), started, datetime.now(UTC))
-                for record, each in zip(group, own, strict=True)
-            ]
-            for group, own in zip(groups, checked, strict=True)
-        ]
-
-    def _check(self, record: Record) -> Entry | InputError:
-        try:
-            return record.error or validate(record.text, record.demographics, self._scorer.manifest.fields)
-        except InputError as error:
-            return error
+    def _score_chunk(self, chunk: list[list[Record]]) -> list[list[Prediction]]:
+        groups = [Group(self._scorer, records, self._options) for records in chunk]
+        self._scorer.finish([group.reading for group in groups if group.reading])
+        return [group.predictions() for group in groups]
 
 
 def _has_cuda() -> bool:

@@ -7,9 +7,8 @@ from pathlib import Path
 from ..scoring.demographics import FIELDS, MISSING
 from ..scoring.errors import InputError
 from . import columns, wassa
-from .tables import read_lines, read_table
-
-DOCUMENTS = (".txt", ".md")
+from .documents import DOCUMENTS, read_document
+from .tables import Table, has_header, read_table
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ def read_records(path: Path) -> list[Record]:
 
 
 def stream_records(path: Path) -> Iterator[Record]:
-    """A table's rows, a text file as one record, or each text file of a folder."""
+    """A table's rows, a document as one record, or each document of a folder."""
     _check_exists(path)
     if path.is_dir():
         documents = sorted(p for p in path.rglob("*") if p.suffix.lower() in DOCUMENTS and p.is_file())
@@ -41,7 +40,10 @@ def stream_records(path: Path) -> Iterator[Record]:
             _document(document, document.relative_to(path).as_posix()) for document in documents
         )
     else:
-        records = iter([_document(path, path.name)]) if path.suffix.lower() in DOCUMENTS else _rows(path)
+        # A spreadsheet's "Unicode text" is a table in a .txt file.
+        suffix = path.suffix.lower()
+        is_table = suffix not in DOCUMENTS or (suffix == ".txt" and has_header(path, columns.is_surely_header))
+        records = _rows(path) if is_table else iter([_document(path, path.name)])
     if (first := next(records, None)) is None:
         raise InputError("empty_file", f"{path} holds no texts.")
     yield first
@@ -52,31 +54,37 @@ def _check_exists(path: Path) -> None:
     if not path.exists():
         raise InputError("missing_file", f"{path} does not exist.")
     if not (path.is_file() or path.is_dir()):
-        raise InputError("unreadable_file", f"{path} is a pipe or a device, which cannot be read twice. Save it first.")
+        raise InputError(
+            "unreadable_file", f"{path} is a pipe or a device, which cannot be read twice. Pipe it to `-`."
+        )
 
 
 def _document(path: Path, name: str) -> Record:
     try:
-        return Record(name, "".join(read_lines(path)), str(path))
+        return Record(name, read_document(path), str(path))
     except InputError as error:
         return Record(name, "", str(path), error=error)
 
 
 def _rows(path: Path) -> Iterator[Record]:
-    table = read_table(path, lambda cells: columns.has_any(cells, "text"))
+    table = read_table(path, columns.is_header)
     if table.header is None or "text" not in (places := columns.find(table.header, path)):
         raise InputError("missing_column", f"{path} has no header with a column named 'text' (or 'essay').")
+    return records_of(table, places, path)
+
+
+def records_of(table: Table, places: dict[str, int], file: object) -> Iterator[Record]:
     for number, (line, cells) in enumerate(table.rows, 1):
         row = _by_role(cells, places)
         error = None
-        if any(cell.strip() for cell in cells[len(table.header) :]):
+        if any(cell.strip() for cell in cells[len(table.header or ()) :]):
             message = f"Line {line} has more cells than the header. Quote any text that holds the separator."
             error = InputError("bad_row", message)
         author = row.get("author", "")
         yield Record(
             id=row.get("id", str(number)),
             text=row["text"],
-            place=f"{path}, line {line}",
+            place=f"{file}, line {line}",
             author="" if author.lower() in MISSING else author,
             demographics={name: row[name] for name in FIELDS if name in row},
             labels=_labels(row),

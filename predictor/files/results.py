@@ -1,6 +1,5 @@
 """Predictions as a table, CSV or JSON lines."""
 
-import csv
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import islice
@@ -9,6 +8,7 @@ from typing import Any, TextIO
 from ..clock import timestamp
 from ..scoring.errors import InputError
 from ..scoring.results import Result
+from . import sheets
 from .predictions import Options, Prediction
 from .text_table import text_table
 
@@ -32,29 +32,30 @@ def write_jsonl(predictions: Iterable[Prediction], traits: Collection[str], opti
         stream.write(json.dumps(record) + "\n")
 
 
+def header_of(traits: Collection[str], effects: bool = False) -> list[str]:
+    details = [f"{trait}_{detail}" for trait in traits for detail in (*_DETAILS, "r")]
+    details += [f"{trait}_demographic_effect" for trait in traits if effects]
+    return ["id", "author", "words", *traits, *details, "notes", "model", "error", "message"]
+
+
+def result_cells(result: Result) -> dict[str, Any]:
+    notes = " ".join(note["code"] for note in result["notes"])
+    cells: dict[str, Any] = {"words": result["words"], "notes": notes, "model": result["model"]}
+    for trait, score in result["scores"].items():
+        cells |= {trait: score["score"], **{f"{trait}_{k}": v for k, v in score.items() if k in _DETAILS}}
+        cells[f"{trait}_r"] = score["correlation"] and score["correlation"]["r"]
+    return cells | {f"{trait}_demographic_effect": x for trait, x in (result["demographic_effect"] or {}).items()}
+
+
+def cells_of(prediction: Prediction) -> dict[str, Any]:
+    cells, outcome = {"id": prediction.record.id, "author": prediction.record.author}, prediction.outcome
+    if isinstance(outcome, InputError):
+        return cells | {"error": outcome.code, "message": str(outcome)}
+    return cells | result_cells(outcome)
+
+
 def write_csv(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
-    details = [f"{trait}_{detail}" for trait in traits for detail in _DETAILS]
-    details += [f"{trait}_r" for trait in traits]
-    details += [f"{trait}_demographic_effect" for trait in traits if options.demographic_effect]
-    writer = csv.DictWriter(stream, ["id", "author", "words", *traits, *details, "notes", "model", "error", "message"])
-    writer.writeheader()
-    for each in predictions:
-        row: dict[str, Any] = {"id": _inert(each.record.id), "author": _inert(each.record.author)}
-        if isinstance(each.outcome, InputError):
-            row |= {"error": each.outcome.code, "message": str(each.outcome)}
-        else:
-            notes = " ".join(note["code"] for note in each.outcome["notes"])
-            row |= {"words": each.outcome["words"], "notes": notes, "model": _inert(each.outcome["model"])}
-            for trait, score in each.outcome["scores"].items():
-                row |= {trait: score["score"], **{f"{trait}_{k}": v for k, v in score.items() if k in _DETAILS}}
-                row[f"{trait}_r"] = score["correlation"] and score["correlation"]["r"]
-            row |= {f"{t}_demographic_effect": x for t, x in (each.outcome["demographic_effect"] or {}).items()}
-        writer.writerow(row)
-
-
-def _inert(cell: str) -> str:
-    """Keep a spreadsheet from taking the cell for a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+    sheets.write_csv(header_of(traits, options.demographic_effect), map(cells_of, predictions), stream)
 
 
 def write_table(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
@@ -100,7 +101,9 @@ def _in_detail(result: Result) -> str:
         for trait, score in result["scores"].items()
     ]
     facts = f"{result['words']:,} words, model {result['model']}. {result['prompt']}".strip()
-    return "\n".join([text_table(rows), "", facts, *(note["message"] for note in result["notes"])])
+    return "\n".join(
+        [result["summary"], "", text_table(rows), "", facts, *(note["message"] for note in result["notes"])]
+    )
 
 
 WRITERS: dict[str, Writer] = {"table": write_table, "csv": write_csv, "jsonl": write_jsonl}

@@ -66,7 +66,13 @@ def _below_header(rows: Iterator[Row], is_header: IsHeader) -> Table:
     return Table(None, chain(above, filled))
 
 
-def _delimited_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
+def has_header(path: Path, is_header: IsHeader) -> bool:
+    """Of a text file, whether it is a table."""
+    return _separator(path, is_header)[1]
+
+
+def _separator(path: Path, is_header: IsHeader) -> tuple[str, bool]:
+    """The one that gives the widest header or, with no header, the most cells."""
     csv.field_size_limit(2**31 - 1)  # an overlong text is refused as one row, not as the whole file
     top = list(islice(read_lines(path), _TITLE_LINES))
 
@@ -75,7 +81,12 @@ def _delimited_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
         header = next(filter(is_header, rows), None)
         return (len(header), 0) if header else (0, sum(map(len, rows)))
 
-    separator = max(_SEPARATORS, key=merit)
+    best = max(_SEPARATORS, key=merit)
+    return best, merit(best)[0] > 0
+
+
+def _delimited_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
+    separator, _ = _separator(path, is_header)
     if separator == "\t":
         try:
             deque(_parse(path, delimiter=separator), 0)
@@ -131,8 +142,11 @@ def _read_jsonl(path: Path) -> Table:
                 raise InputError("unreadable_file", f"{path}, line {line}: not a JSON object of columns.") from error
 
     header = list(dict.fromkeys(key for _, fields in objects() for key in fields))
-    return Table(header, ((line, [_cell(fields.get(key)) for key in header]) for line, fields in objects()))
+    return Table(
+        [_cell(key) for key in header],
+        ((line, [_cell(fields.get(key)) for key in header]) for line, fields in objects()),
+    )
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).encode(errors="replace").decode()  # JSON can hold half a character

@@ -12,6 +12,10 @@ TRACKS = {
     "PER": ("conscientiousness", "openness", "extraversion", "agreeableness", "stability"),
     "IRI": ("perspective_taking", "personal_distress", "fantasy", "empathic_concern"),
 }
+PUBLISHED = {  # mean r on the task's test split
+    "The 2022 winner (Li and Weng)": {"PER": "0.2301", "IRI": "0.2546"},
+    "The 2022 runner-up": {"PER": "0.05", "IRI": "0.08"},
+}
 _GOLD = ["empathy", "distress", "emotion", *TRACKS["PER"], *TRACKS["IRI"]]
 
 

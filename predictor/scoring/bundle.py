@@ -79,6 +79,9 @@ class Manifest(BaseModel):
             raise ValueError("members with adapters need a backbone")
         return self
 
+    def scales(self) -> dict[str, dict[str, float]]:
+        return {trait: scale.model_dump() for trait, scale in self.traits.items()}
+
     def save(self, folder: Path) -> None:
         """Write the manifest last: it records a checksum of every weight file in the folder."""
         paths = sorted([*folder.glob("*/*.safetensors"), *folder.glob("*/vocabulary.json")])

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
+from . import wording
 from .results import Band, MeasuredR, TraitScore
 from .traits import Floats, Scale
 from .usage import Usage
 
 PERCENTS = np.linspace(0, 100, 41)  # where a distribution's quantiles are stored
 _ONE_DEVIATION = 100 * NormalDist().cdf(1)
-_SAME_LENGTH = 2  # a text may be this many times longer or shorter than the texts of its case
 
 Quantiles = tuple[float, ...]
 
@@ -87,15 +87,17 @@ class Calibration(BaseModel):
         for trait, score in scores.items():
             lean, measured = _rank(score, nearest[0].traits[trait].scores), _measured(case, trait)
             low, high = score_range(nearest, trait, scales[trait], score) or (None, None)
+            band = _band(lean) if measured and measured["r"] > 0 else None
             described[trait] = {
                 "score": round(score, 3),
                 "low": low,
                 "high": high,
                 "percentile": _rank(score, self.people[trait]) if trait in self.people else None,
                 "lean": lean,
-                "band": _band(lean) if measured and measured["r"] > 0 else None,
+                "band": band,
                 "correlation": measured,
-                "reliability": _in_words(measured, situation),
+                "meaning": wording.meaning(trait, band, measured),
+                "reliability": wording.reliability(measured, situation.words, situation.prompted),
             }
         return described
 
@@ -113,22 +115,6 @@ def _measured(case: Case | None, trait: str) -> MeasuredR | None:
     if case is None or (own := case.traits[trait].correlation) is None:
         return None
     return {"r": own.r, "low": own.low, "high": own.high, "words": case.words, "demographics": case.prompted}
-
-
-def _in_words(measured: MeasuredR | None, situation: Situation) -> str:
-    if measured is None:
-        return "Not validated on this kind of writing."
-    r, words = measured["r"], measured["words"]
-    strength = "No clear" if measured["low"] <= 0 else "Faint" if r < 0.3 else "Modest" if r < 0.5 else "Clear"
-    given = " with demographics" if measured["demographics"] else ""
-    sentence = f"{strength} signal: r = {r:.2f} on texts of about {round(words, -1) or words:,} words{given}."
-    gaps = {
-        "at this length": not 1 / _SAME_LENGTH <= situation.words / words <= _SAME_LENGTH,
-        "with these demographics": situation.prompted and not given,
-        "without demographics": given and not situation.prompted,
-    }
-    untested = " or ".join(gap for gap, applies in gaps.items() if applies)
-    return f"{sentence} Not validated {untested}." if untested else sentence
 
 
 def _band(lean: int) -> Band:

@@ -3,6 +3,7 @@
 from .results import Note, TraitScore
 from .traits import TRAITS
 
+CODES = ("short_text", "repetitive", "not_validated", "unfamiliar_text")
 SHORT_WORDS = 100
 REPETITIVE_BELOW = 0.7  # share of fresh words
 

@@ -15,6 +15,7 @@ from .prompt import build_prompt
 from .results import Explanation, MemberLogits, Result, TraitParts, TraitScore
 from .traits import Floats, to_scores
 from .validation import Entry
+from .wording import summary
 
 
 class Reading:
@@ -102,33 +103,42 @@ class Reading:
             every_field=set(self._demographics) == set(self._manifest.fields),
         )
 
+    def result(self) -> Result:
+        """With every text's sentences in its explanation."""
+        explanation = self._explanations([(0, len(self._windows))])[0] if self._manifest.explains else None
+        return {**self._unexplained(), "explanation": explanation}
+
     def results(self, explain: bool = True) -> list[Result]:
         """One for each text. They differ only in their explanations."""
+        result = self._unexplained()
+        if not (explain and self._manifest.explains):
+            return [result] * len(self._texts)
+        return [{**result, "explanation": each} for each in self._explanations(self._texts)]
+
+    def _unexplained(self) -> Result:
         scores = self.scores()
         members: list[MemberLogits] = [
             {"name": member.name, "kind": member.kind, "weight": member.weight, "logits": self._by_trait(own, 5)}
             for member, own in zip(self._manifest.members, self._logits(self._prompt, self._demographics), strict=True)
         ]
-        result: Result = {
+        return {
             "model": self._bundle.version,
             "words": self._words,
             "prompt": self._prompt,
+            "summary": summary(scores, bool(self._demographics)),
             "scores": scores,
             "members": members,
             "notes": notes_on(self._words, self._fresh_words, self._familiar, scores),
             "explanation": None,
             "demographic_effect": self._effect(scores) if self._contrast else None,
         }
-        if not (explain and self._manifest.explains):
-            return [result] * len(self._texts)
-        return [{**result, "explanation": each} for each in self._explanations()]
 
     def _effect(self, scores: dict[str, TraitScore]) -> dict[str, float]:
         without = to_scores(self._ensemble.weights @ self._logits("", {}), self._manifest.traits)
         return {trait: round(each["score"] - round(without[trait], 3), 3) for trait, each in scores.items()}
 
-    def _explanations(self) -> list[Explanation]:
-        """A logit is a sum over tokens, so its parts need no second pass."""
+    def _explanations(self, spans: list[tuple[int, int]]) -> list[Explanation]:
+        """One for each span of windows. A logit is a sum over tokens, so its parts need no second pass."""
         heads, weights = list(self._ensemble.heads.values()), self._ensemble.weights
         baseline = self._by_trait(weights @ [head.bias for head in heads], 6)
         prompt = self._by_trait(weights @ [head.from_numbers(self._demographics) for head in heads], 6)
@@ -142,14 +152,14 @@ class Reading:
 
         explanations: list[Explanation] = []
         first, total = 0, parts.sum(axis=0)
-        for start, stop in self._texts:
+        for start, stop in spans:
             sentences = [sentence for window in self._windows[start:stop] for sentence in window.sentences]
             own, first = parts[first : first + len(sentences)], first + len(sentences)
             traits: dict[str, TraitParts] = {
                 trait: {"baseline": baseline[trait], "prompt": prompt[trait], "sentences": column}
                 for trait, column in zip(self._manifest.traits, own.T.round(6).tolist(), strict=True)
             }
-            if len(self._texts) > 1:
+            if len(spans) > 1:
                 for trait, rest in self._by_trait(total - own.sum(axis=0), 6).items():
                     traits[trait]["other_texts"] = rest
             explanations.append({"sentences": sentences, "traits": traits})

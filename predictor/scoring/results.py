@@ -1,6 +1,8 @@
 """The shape of a result, which is the same on every interface. `docs/api.md` describes it."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # on Python 3.11, pydantic describes no other
 
 Band = Literal["low", "middle", "high"]
 
@@ -21,6 +23,7 @@ class TraitScore(TypedDict):
     lean: int
     band: Band | None
     correlation: MeasuredR | None
+    meaning: str
     reliability: str
 
 
@@ -54,6 +57,7 @@ class Result(TypedDict):
     model: str
     words: int
     prompt: str
+    summary: str
     scores: dict[str, TraitScore]
     members: list[MemberLogits]
     notes: list[Note]

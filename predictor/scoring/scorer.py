@@ -36,4 +36,4 @@ class Scorer:
     def score(self, entries: Sequence[Entry], contrast: bool = False) -> Result:
         reading = self.begin(entries, contrast)
         self.finish([reading])
-        return reading.results()[0]
+        return reading.result()

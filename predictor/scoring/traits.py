@@ -18,21 +18,49 @@ class Trait:
     top: int  # the questionnaire's scale runs from 1 to here
     low_pole: str
     high_pole: str
+    low: str  # what people with a low score say that they do
+    high: str
 
 
 BIG_FIVE = "Big Five"
 IRI = "Empathy (IRI)"
 
 TRAITS = {
-    "openness": Trait("Openness", BIG_FIVE, 7, "conventional", "curious"),
-    "conscientiousness": Trait("Conscientiousness", BIG_FIVE, 7, "easygoing", "disciplined"),
-    "extraversion": Trait("Extraversion", BIG_FIVE, 7, "reserved", "outgoing"),
-    "agreeableness": Trait("Agreeableness", BIG_FIVE, 7, "critical", "warm"),
-    "stability": Trait("Emotional stability", BIG_FIVE, 7, "easily upset", "calm"),
-    "perspective_taking": Trait("Perspective taking", IRI, 5, "own view", "others' views"),
-    "personal_distress": Trait("Personal distress", IRI, 5, "steady in a crisis", "shaken"),
-    "fantasy": Trait("Fantasy", IRI, 5, "apart from stories", "absorbed"),
-    "empathic_concern": Trait("Empathic concern", IRI, 5, "detached", "compassionate"),
+    "openness": Trait("Openness", BIG_FIVE, 7, "conventional", "curious", "prefer the familiar", "enjoy new ideas"),
+    "conscientiousness": Trait(
+        "Conscientiousness",
+        BIG_FIVE,
+        7,
+        "easygoing",
+        "disciplined",
+        "take things as they come",
+        "plan and follow through",
+    ),
+    "extraversion": Trait(
+        "Extraversion", BIG_FIVE, 7, "reserved", "outgoing", "keep to themselves", "seek out company"
+    ),
+    "agreeableness": Trait(
+        "Agreeableness", BIG_FIVE, 7, "critical", "warm", "find fault and say so", "are kind and trusting"
+    ),
+    "stability": Trait("Emotional stability", BIG_FIVE, 7, "easily upset", "calm", "worry easily", "stay calm"),
+    "perspective_taking": Trait(
+        "Perspective taking", IRI, 5, "own view", "others' views", "keep to their own view", "try to see other sides"
+    ),
+    "personal_distress": Trait(
+        "Personal distress",
+        IRI,
+        5,
+        "steady in a crisis",
+        "shaken",
+        "stay steady when others suffer",
+        "are shaken when others suffer",
+    ),
+    "fantasy": Trait(
+        "Fantasy", IRI, 5, "apart from stories", "absorbed", "stay outside a story", "lose themselves in stories"
+    ),
+    "empathic_concern": Trait(
+        "Empathic concern", IRI, 5, "detached", "compassionate", "keep their distance", "feel for those in trouble"
+    ),
 }
 
 

@@ -1,7 +1,7 @@
 """The one check that every interface puts a text through."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import py3langid
@@ -42,14 +42,27 @@ def validate(text: object, demographics: object, fields: Collection[str]) -> Ent
     """Raises `InputError`, whose message never quotes the input."""
     if not isinstance(text, str | None):
         raise InputError("invalid_request", "The text must be a string.")
-    _check_length(text or "")
+    check_length(text or "")
     normal = normalise(text or "")
-    _check_length(normal)
+    check_length(normal)
     _check_prose(normal)
     return Entry(normal, demographics_.parse(demographics, fields))
 
 
-def _check_length(text: str) -> None:
+def validate_several(texts: Sequence[object], demographics: object, fields: Collection[str]) -> list[Entry]:
+    """One author's texts. Each must pass, and the limit on length holds for all of them together."""
+    check_length("".join(text for text in texts if isinstance(text, str)))
+    entries = []
+    for number, text in enumerate(texts, 1):
+        try:
+            entries.append(validate(text, None, fields))
+        except InputError as error:
+            raise InputError(error.code, f"Text {number}: {error}" if len(texts) > 1 else str(error)) from None
+    given = demographics_.parse(demographics, fields)
+    return [Entry(entry.text, given) for entry in entries]
+
+
+def check_length(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise InputError("too_long", f"The text has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.")
 

@@ -1,6 +1,6 @@
 """`evaluate`: a bundle against labels, never on the authors that it was trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,8 @@ from .report import LEGEND, figures_table
 from .stored import CrossValidation, Figures
 
 MIN_AUTHORS = 3
+
+Score = Callable[[list[Record]], Iterable[Prediction]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Evaluation:
         return "\n\n".join([f"Model {self.model}", *self.remarks, *tables, LEGEND])
 
 
-def evaluate(model: Bundle, records: Sequence[Record], by_author: bool) -> Evaluation:
+def evaluate(model: Bundle, records: Sequence[Record], by_author: bool, score: Score | None = None) -> Evaluation:
+    """`score` gives the predictions for some of the records, if they have been made already."""
     known, marks = model.fingerprints(), [fingerprint(normalise(record.text)) for record in records]
     seen = {record.author_key for record, mark in zip(records, marks, strict=True) if mark in known}
     unseen = [record for record in records if record.author_key not in seen]
@@ -47,7 +50,7 @@ def evaluate(model: Bundle, records: Sequence[Record], by_author: bool) -> Evalu
             "it was trained on their authors."
         )
     if len({record.author_key for record in unseen}) >= MIN_AUTHORS:
-        return _judge(model, unseen, by_author, remarks)
+        return _judge(model, unseen, by_author, remarks, score)
     if not seen:
         raise InklingError(f"A correlation needs at least {MIN_AUTHORS} authors.")
 
@@ -62,12 +65,14 @@ def evaluate(model: Bundle, records: Sequence[Record], by_author: bool) -> Evalu
     )
 
 
-def _judge(model: Bundle, records: list[Record], by_author: bool, remarks: list[str]) -> Evaluation:
+def _judge(
+    model: Bundle, records: list[Record], by_author: bool, remarks: list[str], score: Score | None
+) -> Evaluation:
     scales = model.manifest.traits
     labels = read_labels(records, {trait: (scale.low, scale.high) for trait, scale in scales.items()})
     if not labels:
         raise InklingError(f"There are no labels for {', '.join(scales)}. Name columns so, or give --gold.")
-    predictions = list(Predictor(model, len(records), Options(by_author)).predict(records))
+    predictions = list((score or Predictor(model, len(records), Options(by_author)).predict)(records))
     refused = [each for each in predictions if isinstance(each.outcome, InputError)]
     if len(refused) == len(predictions):
         raise InklingError(f"No row could be scored. {refused[0].record.place}: {refused[0].outcome}")

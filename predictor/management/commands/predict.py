@@ -1,24 +1,32 @@
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
+from predictor.files.documents import DOCUMENTS
+from predictor.files.piped import standard_input
 from predictor.files.predictions import Options
-from predictor.files.records import DOCUMENTS, Record, stream_records
+from predictor.files.records import Record, stream_records
 from predictor.files.scoring_run import FORMATS, run
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.demographics import FIELDS
 
 from ..base import InklingCommand, add_by_author, add_model
 
+_PIPED = Path("-")
+
 
 class Command(InklingCommand):
     help = "Score texts: one record per input row, in input order. Stores nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a table, a text file or a folder")
+        parser.add_argument(
+            "paths", nargs="*", type=Path, metavar="PATH", help="a table, a document, a folder, or - for standard input"
+        )
         parser.add_argument("--text", help="score this text")
         for field in FIELDS:
             parser.add_argument(f"--{field}", help="of the author of --text")
@@ -31,7 +39,9 @@ class Command(InklingCommand):
     def handle(self, *, paths: list[Path], text: str | None, output: Path | None, **options: Any) -> None:
         given: dict[str, str] = {field: options[field] for field in FIELDS if options[field] is not None}
         if text is None and not paths:
-            raise CommandError("Give a file to score, or --text.")
+            if sys.stdin.isatty():
+                raise CommandError("Give a file to score, or --text.")
+            paths = [_PIPED]
         if text is None and given:
             raise CommandError(f"--{next(iter(given))} goes with --text. A table has a column for it.")
         if output and output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
@@ -52,4 +62,6 @@ class Command(InklingCommand):
         suffix = output.suffix.lower()[1:] if output else ""
         form = options["format"] or (suffix if suffix in ("csv", "jsonl") else "table")
         wanted = Options(options["by_author"], form == "jsonl", options["demographic_effect"])
-        run(Bundle.open(options["model"]), records, wanted, form, output)
+        with standard_input() if _PIPED in paths else nullcontext(_PIPED) as piped:
+            paths = [piped if path == _PIPED else path for path in paths]
+            run(Bundle.open(options["model"]), records, wanted, form, output)

@@ -1,0 +1,42 @@
+"""What holds for every address of the HTTP API."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from . import intake
+from .scoring.errors import InputError
+
+_PREFIX = "/api/"
+_STATUS = {
+    "foreign_origin": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "not_finished": 409,
+    "file_too_big": 413,
+    "storage_failed": 503,
+}
+
+
+def refusal(error: InputError) -> HttpResponse:
+    return JsonResponse({"error": error.as_json()}, status=_STATUS.get(error.code, 400))
+
+
+class ApiMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        """No cookie grants anything here, so the check of the origin stands in for a CSRF token."""
+        if request.path.startswith(_PREFIX) and not intake.is_own_origin(
+            request.headers.get("Origin"), request.get_host()
+        ):
+            return refusal(InputError("foreign_origin", "Pages of other sites may not call this API."))
+        return None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if request.path.startswith(_PREFIX):
+            if response.status_code == 405:
+                allowed = response["Allow"]
+                response = refusal(InputError("method_not_allowed", f"This address takes {allowed}."))
+                response["Allow"] = allowed
+            elif response.status_code == 404 and not request.resolver_match:
+                response = refusal(InputError("not_found", "The API has no such address."))
+            response["Cache-Control"] = "no-store"
+        return response

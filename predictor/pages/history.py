@@ -1,0 +1,123 @@
+"""A browser's own results."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from uuid import UUID
+
+from asgiref.sync import async_to_sync
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.db.models.functions import Left
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from .. import downloads, erasure, intake, visitors
+from ..models import Submission
+from ..scoring import demographics
+from ..scoring.errors import InputError
+from . import panel
+
+Rows = QuerySet[Submission]
+
+_PAGE = 50
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def result(request: HttpRequest, key: UUID) -> HttpResponse:
+    """The one thing to post is a deletion."""
+    submission = get_object_or_404(Submission, id=key)
+    if request.method == "POST":
+        erasure.erase(Submission.objects.filter(id=key))
+        return redirect("pages:history")
+    found = submission.result()
+    response = render(request, "result.html", panel.of(submission, found) if found else {"submission": submission})
+    if submission.status == Submission.Status.PENDING:
+        response["Refresh"] = "2"
+    return response
+
+
+@require_safe
+def download(request: HttpRequest, key: UUID, form: str) -> HttpResponse:
+    if form not in ("csv", "json"):
+        raise Http404
+    return downloads.submissions_file([get_object_or_404(Submission, id=key)], form)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def history(request: HttpRequest) -> HttpResponse:
+    own = Submission.objects.filter(visitor=visitors.of(request.COOKIES) or "nobody").order_by("-created_at")
+    keys, error = _keys(request.POST.getlist("id")), None
+    if action := _ACTIONS.get(request.POST.get("action", "")):
+        try:
+            return action(request, own, own.filter(id__in=keys))
+        except InputError as refused:
+            error = refused
+    page = Paginator(own.defer("text").annotate(opening=Left("text", 200)), _PAGE).get_page(request.GET.get("page"))
+    context = {"page": page, "keys": keys, "error": error}
+    return render(request, "history.html", context, status=400 if error else 200)
+
+
+def _keys(values: list[str]) -> list[UUID]:
+    with suppress(ValueError):
+        return [UUID(value) for value in values]
+    return []
+
+
+def _need(enough: bool, message: str) -> None:
+    if not enough:
+        raise InputError("invalid_request", message)
+
+
+def _compare(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
+    _need(len(chosen) == 2 and all(row.result() for row in chosen), "Tick two finished results to compare.")
+    return redirect("pages:compare", chosen[1].id, chosen[0].id)
+
+
+def _pool(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
+    texts = list(dict.fromkeys(text for row in reversed(chosen) for text in row.texts))
+    _need(len(texts) > 1, "Tick two or more different texts by one author.")
+    given = demographics.merge([row.demographics for row in chosen])
+    _need(all(row.demographics.items() <= given.items() for row in chosen), "These differ in their demographics.")
+    message = {"texts": texts, "demographics": given, "demographic_effect": True}
+    submission = async_to_sync(intake.draft)(message, Submission.Source.PAGE, visitors.of(request.COOKIES))
+    async_to_sync(intake.accept_and_wait)(submission)
+    return redirect("pages:result", submission.id)
+
+
+def _delete(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
+    _need(chosen.exists(), "Tick the results to delete.")
+    erasure.erase(chosen)
+    return redirect("pages:history")
+
+
+def _delete_all(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
+    erasure.erase(own)
+    return redirect("pages:history")
+
+
+_ACTIONS: dict[str, Callable[[HttpRequest, Rows, Rows], HttpResponse]] = {
+    "compare": _compare,
+    "pool": _pool,
+    "delete": _delete,
+    "delete-all": _delete_all,
+    "csv": lambda _, own, chosen: downloads.submissions_file(chosen or own, "csv"),
+    "json": lambda _, own, chosen: downloads.submissions_file(chosen or own, "json"),
+}
+
+
+@require_safe
+def compare(request: HttpRequest, first: UUID, second: UUID) -> HttpResponse:
+    pair = [get_object_or_404(Submission, id=key) for key in (first, second)]
+    one, other = (row.result() for row in pair)
+    if not (one and other):
+        raise Http404
+    # Two models may have other traits, or other scales.
+    scales = {
+        k: s for k, s in one.scales.items() if all(other.scales.get(k, {}).get(e) == s[e] for e in ("low", "high"))
+    }
+    rows = panel.traits(one.content["scores"], scales)
+    for row in rows:
+        row["other"] = panel.mark(other.content["scores"][row["key"]], scales[row["key"]])
+        row["difference"] = f"{row['other']['score'] - row['mark']['score']:+.2f}".replace("-", "\N{MINUS SIGN}")
+    return render(request, "compare.html", {"pair": pair, "traits": rows})

@@ -1,0 +1,73 @@
+"""The page with the text box. Its script uses the websocket; without scripts, the form posts here."""
+
+import asyncio
+import secrets
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from .. import intake, site_model, uploads, visitors
+from ..api_guard import refusal
+from ..files.documents import DOCUMENTS
+from ..models import Submission
+from ..samples import SAMPLES
+from ..scoring import demographics, validation
+from ..scoring.errors import InputError
+from . import panel
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+async def home(request: HttpRequest) -> HttpResponse:
+    text, error = request.POST.get("text", ""), None
+    if request.method == "POST":
+        try:
+            if "document" in request.FILES:  # it is shown before it is scored, as with scripts
+                text = "\n\n".join(
+                    [text, await asyncio.to_thread(uploads.text_of, request.FILES.get("document"))]
+                ).strip()
+            elif sample := SAMPLES.get(request.POST.get("sample", "")):
+                text = f"{text}\n\n{sample}".strip()
+            else:
+                return await _submit(request, text)
+        except InputError as refused:
+            error = refused
+    fields = site_model.bundle().manifest.fields
+    context = {
+        **panel.blank(),
+        "text": text,
+        "error": error,
+        "request_id": secrets.token_urlsafe(8),
+        "fields": [_field(name, request.POST.get(name, "")) for name in demographics.FIELDS if name in fields],
+        "samples": SAMPLES,
+        "documents": ",".join(DOCUMENTS),
+        "min_words": validation.MIN_WORDS,
+        "max_characters": validation.MAX_CHARACTERS,
+    }
+    return render(request, "index.html", context, status=400 if error else 200)
+
+
+async def _submit(request: HttpRequest, text: str) -> HttpResponse:
+    given = {name: request.POST.get(name) for name in demographics.FIELDS}
+    visitor, request_id = visitors.of(request.COOKIES), request.POST.get("request_id")
+    message = {"text": text, "demographics": given, "demographic_effect": True}
+    submission = await intake.draft(
+        message, Submission.Source.PAGE, visitor, (visitor, request_id) if visitor else None
+    )
+    await intake.accept_and_wait(submission)
+    return redirect("pages:result", submission.id)
+
+
+def _field(name: str, value: str) -> dict[str, Any]:
+    label = {"age": "Age in years", "income": "Income, US$ a year"}.get(name, name.capitalize())
+    return {"name": name, "label": label, "value": value, "categories": demographics.CATEGORIES.get(name)}
+
+
+@require_POST
+def document(request: HttpRequest) -> HttpResponse:
+    """A dropped document's text. Nothing is kept."""
+    try:
+        return JsonResponse({"text": uploads.text_of(request.FILES.get("document"))})
+    except InputError as error:
+        return refusal(error)

@@ -1,0 +1,52 @@
+"""The loaded model's card, with its plots."""
+
+from functools import cache
+from threading import Lock
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+
+from .. import site_model
+from ..scoring import bundle
+from ..training.stored import CrossValidation
+
+_plotting = Lock()  # matplotlib's style is shared between threads
+
+
+@cache
+def _card() -> str:
+    model = site_model.bundle()
+    with bundle.reading(model.folder):
+        card = (model.folder / bundle.CARD_FILE).read_text(encoding="utf-8")
+    # A bundle may be anybody's, so its card brings no markup and no images of its own.
+    markdown = MarkdownIt("js-default").disable("image")
+    html: str = markdown.render(card)
+    for number, setting in enumerate(CrossValidation.of(model).settings):
+        heading = markdown.render(f"### {setting.title}")
+        image = f'<img src="plots/{number}.svg" alt="The table below, as a plot for each trait" loading="lazy">'
+        html = html.replace(heading, f'{heading}<div class="wide" tabindex="0">{image}</div>')
+    html = html.replace("<table>", '<div class="wide" tabindex="0"><table>').replace("</table>", "</table></div>")
+    return html.replace("<pre>", '<pre class="wide" tabindex="0">')
+
+
+@require_safe
+def model(request: HttpRequest) -> HttpResponse:
+    return render(request, "model.html", {"card": _card()})
+
+
+@cache
+def _plots() -> list[str]:
+    from ..training.plots import summary_plot  # matplotlib would add half a second to every start
+
+    return [summary_plot(setting.figures) for setting in CrossValidation.of(site_model.bundle()).settings]
+
+
+@require_safe
+def plot(request: HttpRequest, number: int) -> HttpResponse:
+    with _plotting:
+        plots = _plots()
+    if number >= len(plots):
+        raise Http404
+    return HttpResponse(plots[number], "image/svg+xml")

@@ -1,0 +1,1 @@
+"""The administrators' side: review, export and the dashboard."""

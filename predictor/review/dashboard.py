@@ -1,0 +1,48 @@
+"""The site in figures. Each query reads an index or a bounded number of rows."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+from django.db.models import Count
+from django.utils import timezone
+
+from .. import site_model
+from ..histograms import histograms
+from ..models import Result, Submission
+from ..pages.charts import bars, distributions
+
+DAYS = 30
+RECENT = 1000
+
+
+def figures() -> dict[str, Any]:
+    rows, bundle = Submission.objects, site_model.bundle()
+    midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    days = [midnight - timedelta(ago) for ago in reversed(range(DAYS))]
+    volume = [rows.filter(created_at__gte=day, created_at__lt=day + timedelta(1)).count() for day in days]
+    ticks = [{"label": f"{days[at]:%d %b}", "at": f"{100 * (at + 0.4) / DAYS:.1f}%"} for at in range(1, DAYS, 7)]
+
+    done = rows.filter(status=Submission.Status.DONE).order_by("-created_at")[:RECENT]
+    waits = [
+        (end - start).total_seconds() * 1000 for start, end in done.values_list("queued_at", "completed_at") if end
+    ]
+    contents = Result.objects.order_by("-id").values_list("content__model", "content__scores")[:RECENT]
+    scores = [own for model, own in contents if model == bundle.version]
+    return {
+        "statuses": _counts("status", Submission.Status.choices),
+        "reviews": _counts("review", Submission.State.choices),
+        "volume": {**bars(volume), "ticks": ticks, "total": sum(volume)},
+        "latency": {name: np.percentile(waits, at) for name, at in [("median", 50), ("95th percentile", 95)] if waits},
+        "timed": len(waits),
+        "failures": rows.filter(status=Submission.Status.FAILED).defer("text").order_by("-created_at")[:10],
+        "distributions": distributions(histograms(scores, bundle.manifest.scales())),
+        "distributed": len(scores),
+    }
+
+
+def _counts(field: str, choices: list[tuple[Any, Any]]) -> list[dict[str, Any]]:
+    found = dict(Submission.objects.values_list(field).annotate(count=Count("*")).order_by())
+    return [
+        {"label": label, "count": found.get(value, 0), "query": f"{field}__exact={value}"} for value, label in choices
+    ]
