@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -14,9 +15,11 @@ from .scoring.validation import check_length
 MAX_MB = 16
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".txt")
 
+Upload: TypeAlias = "UploadedFile[Any] | None"
+
 
 @contextmanager
-def on_disk(upload: UploadedFile | None, suffixes: tuple[str, ...]) -> Iterator[Path]:
+def on_disk(upload: Upload, suffixes: tuple[str, ...]) -> Iterator[Path]:
     """A private copy that is gone afterwards. An error names the file as its owner does."""
     if upload is None:
         raise InputError("missing_file", "Choose a file first.")
@@ -35,7 +38,7 @@ def on_disk(upload: UploadedFile | None, suffixes: tuple[str, ...]) -> Iterator[
             raise InputError(error.code, str(error).replace(str(path), name)) from None
 
 
-def text_of(upload: UploadedFile | None) -> str:
+def text_of(upload: Upload) -> str:
     with on_disk(upload, DOCUMENTS) as path:
         text = read_document(path)
     check_length(text)

@@ -84,7 +84,7 @@ def test_deleting_in_the_admin_or_the_api_leaves_no_byte(page, own):
     act_on_all(page, "delete_selected")
     press(page, "Go")
     press(page, "Yes, I’m sure")
-    expect(page.get_by_text("Successfully deleted")).to_be_visible()
+    expect(page.get_by_text("Successfully deleted 1")).to_be_visible()
     assert not own.holds("marker2")
 
 

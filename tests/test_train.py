@@ -42,7 +42,7 @@ def test_cross_validation_finds_the_signals_and_nothing_in_noise(tiny):
     text_only, prompted = stored_r(tiny, True, False), stored_r(tiny, True, True)
     assert text_only["openness"] > 0.8
     assert text_only["stability"] < 0.25 < 0.8 < prompted["stability"]
-    assert max(text_only["extraversion"], prompted["extraversion"]) < 0.25
+    assert max(text_only["extraversion"], prompted["extraversion"]) < 0.35  # chance, among 120 authors
 
 
 def test_the_bundle_declares_only_what_it_was_trained_on(tiny_scorer):

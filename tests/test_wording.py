@@ -14,5 +14,5 @@ def test_only_a_lean_with_a_measured_signal_is_put_into_words():
     assert "leans toward low emotional stability and high openness. The signal is faint" in summary(scores, False)
     assert "no strong lean" in summary({"extraversion": scores["extraversion"]}, False)
     assert "no measured signal" in summary({"fantasy": scores["fantasy"]}, False)
-    assert meaning("stability", "low", SIGNAL).endswith("people who worry easily.")
-    assert meaning("fantasy", "high", CHANCE) == "This text cannot tell."
+    assert meaning("stability", "low", SIGNAL, False).endswith("people who worry easily.")
+    assert meaning("fantasy", "high", CHANCE, False) == "This text cannot tell."

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from predictor.files.text_table import text_table
 
+from .admin import admin
 from .interfaces import commands, site
 from .ratios import ratios
 
@@ -16,4 +17,8 @@ rows = parser.parse_args().rows
 with TemporaryDirectory() as name:
     folder = Path(name)
     print(text_table(list(ratios(folder))), end="\n\n", flush=True)
-    print(text_table([{"What": what, "Takes": took} for what, took in (*site(folder), *commands(folder, rows))]))
+    print(
+        text_table(
+            [{"What": what, "Takes": took} for what, took in (*site(folder), *commands(folder, rows), *admin(folder))]
+        )
+    )

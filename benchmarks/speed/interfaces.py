@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median
 
+import urllib3
 from websockets.sync.client import ClientConnection, connect
 
 from predictor.scoring.graph_check import EXAMPLE
@@ -28,7 +30,7 @@ def _peak_megabytes(process: int) -> int:
     return int(status.get("VmHWM", "0").split()[0]) // 1000
 
 
-def _settings(folder: Path) -> dict[str, str]:
+def settings(folder: Path) -> dict[str, str]:
     own = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": folder / "cache", "INKLING_MODEL": MODEL}
     return {**os.environ, **{name: str(path) for name, path in own.items()}}
 
@@ -37,7 +39,7 @@ def _settings(folder: Path) -> dict[str, str]:
 def serving(folder: Path) -> Iterator[tuple[str, int, float]]:
     """The address, the process, and the time that it took to be ready."""
     start, command = time.perf_counter(), [*MANAGE, "serve", "--port", "0"]
-    with subprocess.Popen(command, env=_settings(folder), stdout=subprocess.PIPE, text=True) as own:
+    with subprocess.Popen(command, env=settings(folder), stdout=subprocess.PIPE, text=True) as own:
         try:
             address = next(line for line in own.stdout or () if "ready at" in line).split("//")[1].strip()
             yield address, own.pid, time.perf_counter() - start
@@ -54,6 +56,29 @@ def _wait_for(socket: ClientConnection, kind: str) -> None:
 def _ask(socket: ClientConnection, text: str, kind: str = "result") -> None:
     socket.send(json.dumps({"type": "predict", "text": text}))
     _wait_for(socket, kind)
+
+
+def _preview(socket: ClientConnection) -> float:
+    time.sleep(0.2)  # as a typist does
+    start = time.perf_counter()
+    socket.send(json.dumps({"type": "preview", "text": prose(PARAGRAPH), "html": True}))
+    _wait_for(socket, "preview")
+    return time.perf_counter() - start
+
+
+def _batch(address: str, socket: ClientConnection, rows: int = 2000) -> Timings:
+    table = "".join(json.dumps({"text": text}) + "\n" for text in corpus(rows))
+    start, api = time.perf_counter(), f"http://{address}api/v1/batches"
+    batch = urllib3.request("POST", api, fields={"file": ("texts.jsonl", table)}).json()
+    yield (
+        f"Socket, {PARAGRAPH} words during a batch",
+        milliseconds(seconds(partial(_ask, socket, prose(PARAGRAPH)), 21)),
+    )
+    socket.send(json.dumps({"type": "watch", "id": batch["id"]}))
+    while json.loads(socket.recv())["status"] == "pending":
+        pass
+    yield f"A batch of {rows:,} rows, from upload to done", f"{time.perf_counter() - start:.1f} s"
+    yield "Its xlsx", milliseconds(seconds(partial(urllib.request.urlopen, f"{api}/{batch['id']}/results?format=xlsx")))
 
 
 def site(folder: Path) -> Timings:
@@ -73,13 +98,15 @@ def site(folder: Path) -> Timings:
             body = json.dumps({"text": prose(words)}).encode()
             post = partial(urllib.request.urlopen, f"http://{address}api/v1/predictions", body)
             yield f"HTTP, {words:,} words", milliseconds(seconds(post, repeats))
+        yield f"Socket, a preview of {PARAGRAPH} words", milliseconds(median(_preview(socket) for _ in range(11)))
+        yield from _batch(address, socket)
         yield "`serve`, peak memory after all that", f"{_peak_megabytes(process)} MB"
 
 
 def _run(folder: Path, *arguments: object) -> str:
     start, peak = time.perf_counter(), 0
     command = [*MANAGE, *map(str, arguments)]
-    with subprocess.Popen(command, env=_settings(folder), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as own:
+    with subprocess.Popen(command, env=settings(folder), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as own:
         while own.poll() is None:
             peak = max(peak, _peak_megabytes(own.pid))
             time.sleep(0.02)

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from .. import erasure, site_model, uploads, worker
 from ..files import columns
 from ..files.records import Record, records_of, with_gold
-from ..files.tables import Table, read_table
+from ..files.tables import Table, read_table, with_guessed_header
 from ..models import Batch, BatchRow
 from ..scoring.demographics import FIELDS
 from ..scoring.errors import InputError
@@ -21,12 +20,10 @@ MAX_ROWS = 20_000
 MAX_COLUMNS = 200
 
 
-def read(upload: UploadedFile | None, visitor: str = "") -> Batch:
-    """An unsaved draft. With no text column that is known by name, the header is the first row of several cells."""
+def read(upload: uploads.Upload, visitor: str = "") -> Batch:
+    """An unsaved draft."""
     with uploads.on_disk(upload, uploads.TABLES) as path:
-        for is_header in (columns.is_header, lambda cells: sum(map(bool, cells)) > 1, any):
-            if (table := read_table(path, is_header)).header:
-                break
+        table = with_guessed_header(read_table(path, columns.is_header))
         rows = []
         for row in islice(table.rows, MAX_ROWS + 1):
             if max(len(row[1]), len(table.header or ())) > MAX_COLUMNS:
@@ -48,7 +45,7 @@ def roles() -> list[str]:
     return ["text", "id", "author", *(f for f in FIELDS if f in manifest.fields), *manifest.traits, *opposite]
 
 
-def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: UploadedFile | None = None) -> None:
+def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: uploads.Upload = None) -> None:
     """`places` says where each role's column is. The other columns are erased."""
     table: dict[str, Any] = batch.table or {}
     if "text" not in places:
@@ -73,7 +70,7 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: Upload
     worker.enqueue(BatchJob(batch.id), worker.Urgency.BULK)
 
 
-def add_gold(batch: Batch, gold: UploadedFile | None) -> None:
+def add_gold(batch: Batch, gold: uploads.Upload) -> None:
     rows = list(batch.rows.only("record"))
     records = _with_gold([record_of(row) for row in rows], gold)
     with transaction.atomic():
@@ -82,7 +79,7 @@ def add_gold(batch: Batch, gold: UploadedFile | None) -> None:
         Batch.objects.filter(id=batch.id).update(findings=None)
 
 
-def _with_gold(records: list[Record], gold: UploadedFile | None) -> list[Record]:
+def _with_gold(records: list[Record], gold: uploads.Upload) -> list[Record]:
     with uploads.on_disk(gold, uploads.TABLES) as path:
         return with_gold(records, path)
 

@@ -21,7 +21,7 @@ def record_of(row: BatchRow) -> Record:
 
 def predictions_of(batch: Batch) -> list[Prediction]:
     def prediction(row: BatchRow) -> Prediction:
-        outcome = row.outcome or {"error": _CANCELLED.as_json()}
+        outcome: Any = row.outcome or {"error": _CANCELLED.as_json()}
         outcome = InputError(**outcome["error"]) if "error" in outcome else outcome
         return Prediction(record_of(row), outcome, batch.created_at, row.completed_at or batch.created_at)
 

@@ -4,12 +4,13 @@ import csv
 import json
 import zipfile
 import zlib
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import chardet
@@ -66,20 +67,30 @@ def _below_header(rows: Iterator[Row], is_header: IsHeader) -> Table:
     return Table(None, chain(above, filled))
 
 
+def with_guessed_header(table: Table) -> Table:
+    """Where no name is known, the header is the first row that is as full as rows usually are."""
+    if table.header or not (top := list(islice(table.rows, _TITLE_LINES))):
+        return table
+    usual = mode(sum(map(bool, cells)) for _, cells in reversed(top))
+    return _below_header(chain(top, table.rows), lambda cells: sum(map(bool, cells)) >= usual)
+
+
 def has_header(path: Path, is_header: IsHeader) -> bool:
     """Of a text file, whether it is a table."""
     return _separator(path, is_header)[1]
 
 
 def _separator(path: Path, is_header: IsHeader) -> tuple[str, bool]:
-    """The one that gives the widest header or, with no header, the most cells."""
+    """The one that gives the widest header or, with no header, the most rows of one width."""
     csv.field_size_limit(2**31 - 1)  # an overlong text is refused as one row, not as the whole file
     top = list(islice(read_lines(path), _TITLE_LINES))
 
-    def merit(separator: str) -> tuple[int, int]:
-        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
-        header = next(filter(is_header, rows), None)
-        return (len(header), 0) if header else (0, sum(map(len, rows)))
+    def merit(separator: str) -> tuple[int, int, int]:
+        split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+        if header := next(filter(is_header, (next(split([line]), []) for line in top)), None):
+            return len(header), 0, 0
+        widths = Counter(len(cells) for cells in split(top) if len(cells) > 1)
+        return 0, *max(((count, width) for width, count in widths.items()), default=(0, 0))
 
     best = max(_SEPARATORS, key=merit)
     return best, merit(best)[0] > 0

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from .. import erasure
 
@@ -26,6 +27,11 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         erasure.erase(queryset)
+
+    def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
+        """Back to the list, where Django sends only those who may edit."""
+        super().response_delete(request, obj_display, obj_id)
+        return redirect(f"admin:predictor_{self.opts.model_name}_changelist")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Only counts them: listing every result and row would load them all."""

@@ -35,7 +35,7 @@ class NoteFilter(admin.SimpleListFilter):
         return [(code, code.replace("_", " ").capitalize()) for code in CODES]
 
     def queryset(self, request: HttpRequest, queryset: Rows) -> Rows:
-        return queryset.filter(note_codes__contains=self.value()) if self.value() else queryset
+        return queryset.filter(note_codes__contains=code) if (code := self.value()) else queryset
 
 
 def _verdict(state: State) -> Any:
@@ -49,7 +49,7 @@ def _verdict(state: State) -> Any:
 
 
 class SubmissionAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "opening", "review", "status", "words", "note_codes", "source", "model"]
+    list_display = ["created_at", "opening", "review", "status", "words", "note_codes", "source"]
     list_filter = ["review", "created_at", "status", NoteFilter, "source", "model"]
     search_fields = ["text"]
     search_help_text = "Finds words in the text."

@@ -96,7 +96,7 @@ class Calibration(BaseModel):
                 "lean": lean,
                 "band": band,
                 "correlation": measured,
-                "meaning": wording.meaning(trait, band, measured),
+                "meaning": wording.meaning(trait, band, measured, situation.prompted),
                 "reliability": wording.reliability(measured, situation.words, situation.prompted),
             }
         return described

@@ -32,12 +32,13 @@ def reliability(measured: MeasuredR | None, words: int, prompted: bool) -> str:
     return f"{sentence} Not validated {untested}." if untested else sentence
 
 
-def meaning(trait: str, band: Band | None, measured: MeasuredR | None) -> str:
+def meaning(trait: str, band: Band | None, measured: MeasuredR | None, prompted: bool) -> str:
     if not has_signal(measured):
         return "This text cannot tell."
     if band not in ("low", "high"):
         return "Leans neither way."
-    return f"Leans toward writing by people who {TRAITS[trait].high if band == 'high' else TRAITS[trait].low}."
+    leans = "With the demographics, leans" if prompted else "Leans"
+    return f"{leans} toward writing by people who {TRAITS[trait].high if band == 'high' else TRAITS[trait].low}."
 
 
 def summary(scores: Mapping[str, TraitScore], prompted: bool) -> str:

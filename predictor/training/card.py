@@ -44,7 +44,8 @@ below. Demographics move a score by the group averages in that data, which say n
 ## Figures
 
 Every author was scored by members that were trained without them, with an 80% range that was set without
-their fold. Each r is taken on scores minus their fold's training mean. The bundle's own members were then trained on all authors.
+their fold. Each r is taken on scores minus their fold's training mean.
+The bundle's own members were then trained on all authors.
 {LEGEND}
 
 {overview_table(validation)}
