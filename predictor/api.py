@@ -5,6 +5,7 @@ from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
+from django.db import DatabaseError
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import File, Form, NinjaAPI, Swagger, UploadedFile
@@ -42,6 +43,11 @@ def _refused(request: HttpRequest, error: Any) -> HttpResponse:
 def _malformed(request: HttpRequest, error: Any) -> HttpResponse:
     names = ", ".join(str(each["loc"][-1]) for each in getattr(error, "errors", []))
     return refusal(InputError("invalid_request", f"Missing or not valid: {names or 'the body'}."))
+
+
+@api.exception_handler(DatabaseError)
+def _not_stored(request: HttpRequest, error: Any) -> HttpResponse:
+    return refusal(intake.storage_failed(error))
 
 
 def _find(model: type[Row], key: str) -> Row:

@@ -41,6 +41,11 @@ def not_found() -> InputError:
     return InputError("not_found", "There is nothing with this id. It may have been deleted.")
 
 
+def storage_failed(error: DatabaseError) -> InputError:
+    logger.error("The database refused a request: %s", error)
+    return InputError("storage_failed", "The database refused this, so nothing was done. Try again.")
+
+
 def parse_message(source: str | bytes) -> dict[str, Any]:
     try:
         message = json.loads(source)
@@ -96,8 +101,7 @@ async def accept(submission: Submission) -> bool:
     try:
         return bool(await database_sync_to_async(store, thread_sensitive=False, executor=_WRITER)())
     except DatabaseError as error:
-        logger.error("A submission could not be stored: %s", error)
-        raise InputError("storage_failed", "The text could not be stored, so it was not scored. Try again.") from None
+        raise storage_failed(error) from None
 
 
 async def accept_and_wait(submission: Submission) -> None:

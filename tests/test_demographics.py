@@ -72,3 +72,8 @@ def test_the_papers_wording_is_its_template():
     given = {"gender": 2, "education": 4, "race": 3, "age": 22, "income": 100000}
     expected = "A female, with fourth grade education, third race, age is 22 and income is 100000."
     assert build_prompt(given, "paper") == expected
+
+
+def test_values_as_statistics_programs_and_other_keyboards_write_them():
+    given = {"gender": "Female.", "age": "２２", "income": "1e+05"}
+    assert parse(given, FIELDS) == {"gender": 2, "age": 22, "income": 100_000}

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -58,6 +59,7 @@ CATEGORIES: dict[str, dict[int, Category]] = {
 
 # Commas or spaces group thousands. "50.000" could be fifty or fifty thousand, so it is not a number here.
 _NUMBER = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)(\d{1,3}(?:[, ]\d{3})+|\d+)(?:\.(\d+)|,(\d{1,2}))?", re.ASCII)
+_EXPONENT = re.compile(r"\d(\.\d+)?e\+?\d\d?", re.ASCII)  # as R and spreadsheets write 100000
 
 
 def parse(given: object, fields: Collection[str]) -> Demographics:
@@ -68,8 +70,12 @@ def parse(given: object, fields: Collection[str]) -> Demographics:
         raise InputError("invalid_request", 'The demographics must be an object, such as {"age": 22}.')
     if not set(given) <= set(FIELDS):
         raise InputError("unknown_field", f"The demographics may hold only: {', '.join(FIELDS)}.")
-    values = {field: " ".join(str(given.get(field)).lower().split()) for field in FIELDS if field in fields}
+    values = {field: _tidy(given.get(field)) for field in FIELDS if field in fields}
     return {field: _parse_value(field, value) for field, value in values.items() if value not in MISSING}
+
+
+def _tidy(value: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(value)[:100]).lower().split()).removesuffix(".")
 
 
 def _parse_value(field: str, value: str) -> int:
@@ -92,6 +98,8 @@ def _parse_value(field: str, value: str) -> int:
 
 
 def _number(value: str) -> float:
+    if _EXPONENT.fullmatch(value):
+        return float(value)
     match = _NUMBER.fullmatch(value)
     return float(f"{re.sub('[, ]', '', match[1])}.{match[2] or match[3] or 0}") if match else math.nan
 
