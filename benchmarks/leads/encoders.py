@@ -1,6 +1,7 @@
 """What frozen encoders make of each text, kept in a work folder. No label is read here."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from transformers import AutoModelForSequenceClassification
 
 from predictor.scoring.backbone import Checkpoint, fetch
 from predictor.scoring.batches import Batch
-from predictor.scoring.encoder import split
+from predictor.scoring.encoder import Layer, Top, split
 from predictor.scoring.traits import Floats
 from predictor.scoring.windows import Passage, Windower
 from predictor.training.precision import mixed_precision
@@ -55,7 +56,7 @@ def mean_states(work: Work, backbone: tuple[str, str], texts: list[str]) -> Floa
         def read(batch: Batch) -> Tensor:
             states = [trunk.embeddings(batch.ids)]
             for layer in trunk.lower.layers:
-                states.append(layer(states[-1], batch.padding, batch.ids.shape[1]))
+                states.append(Top([cast(Layer, layer)])(states[-1], batch.padding))
             return torch.stack([batch.mean(each) for each in states], 1)
 
         windows = [windower.cut(text) for text in texts]

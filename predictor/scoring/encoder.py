@@ -4,13 +4,11 @@ The stock model projects every relative position in every layer on every call, t
 Here the projections are made once, n tokens use 2n of them, and a reshape replaces the gather.
 """
 
-from collections.abc import Sequence
-from functools import reduce
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from .batches import Batch
@@ -38,34 +36,47 @@ class Layer(nn.Module):
         keys = queries = None
         if positions is not None and "c2p" in attention.pos_att_type:
             project = self.key if attention.share_att_key else attention.pos_key_proj
-            keys = self._split(project(positions.flip(0)), len(positions)).contiguous() * self.scale
+            keys = self._split(project(positions.flip(0)), len(positions)) * self.scale
         if positions is not None and "p2c" in attention.pos_att_type:
             project = self.query if attention.share_att_key else attention.pos_query_proj
-            queries = self._split(project(positions), len(positions)).contiguous() * self.scale
-        self.register_buffer("position_keys", keys, persistent=False)  # [1, heads, distances, width]
+            queries = self._split(project(positions), len(positions)) * self.scale
+        self.register_buffer("position_keys", keys, persistent=False)  # [distances, 1, heads, width]
         self.register_buffer("position_queries", queries, persistent=False)
 
     def _split(self, states: Tensor, n: int) -> Tensor:
-        return states.reshape(-1, n, self.heads, self.width).transpose(1, 2)
+        return states.reshape(n, -1, self.heads, self.width)
 
     def _by_token(self, vectors: Tensor, table: Tensor, n: int, first: int) -> Tensor:
         """Scores [..., n, 2n] by distance, as [..., n, n] by token: row i is read from column `first - i` on."""
-        scores = vectors @ table[:, :, MAX_TOKENS - n : MAX_TOKENS + n].transpose(-1, -2)
+        scores = _products(vectors, table[MAX_TOKENS - n : MAX_TOKENS + n])
         flat = scores.reshape(-1, self.heads, 2 * n * n)[..., first : first + n * (2 * n - 1)]
         return flat.reshape(-1, self.heads, n, 2 * n - 1)[..., :n]
 
-    def forward(self, states: Tensor, padding: Tensor | None, n: int) -> Tensor:
-        query, key, value = (self._split(project(states), n) for project in (self.query, self.key, self.value))
-        biases = [] if padding is None else [padding]
+    def attention(self, states: Tensor, padding: Tensor | None, n: int) -> Tensor:
+        """[passages, heads, n, n], from states [n, passages, hidden]."""
+        query, key = self._split(self.query(states), n), self._split(self.key(states), n)
+        scores: Tensor = (_products(query, key) * self.scale).float()  # even under mixed precision
         if self.position_keys is not None:
-            biases.append(self._by_token(query, self.position_keys, n, n - 1))
+            scores = scores + self._by_token(query, self.position_keys, n, n - 1)
         if self.position_queries is not None:
-            biases.append(self._by_token(key, self.position_queries, n, n).transpose(-1, -2))
-        bias = reduce(torch.add, biases) if biases else None
-        attended = scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
-        states = self.mix_norm(states + self.mix(attended.transpose(1, 2).reshape(-1, n, self.heads * self.width)))
+            scores = scores + self._by_token(key, self.position_queries, n, n).transpose(-1, -2)
+        return (scores if padding is None else scores + padding).softmax(-1)
+
+    def forward(self, states: Tensor, attention: Tensor, n: int) -> Tensor:
+        attended = attention @ _by_head(self._split(self.value(states), n))
+        states = self.mix_norm(states + self.mix(attended.permute(2, 0, 1, 3).reshape(n, -1, self.heads * self.width)))
         output: Tensor = self.norm(states + self.contract(self.activation(self.expand(states))))
         return output
+
+
+def _by_head(vectors: Tensor) -> Tensor:
+    """PyTorch's products are slow on strided tensors. An exported graph leaves the copy out."""
+    return vectors.permute(1, 2, 0, 3).contiguous()
+
+
+def _products(rows: Tensor, columns: Tensor) -> Tensor:
+    """[n, passages, heads, width] and [m, ...] to [passages, heads, n, m]."""
+    return _by_head(rows) @ columns.permute(1, 2, 3, 0).contiguous()
 
 
 class Top(nn.Module):
@@ -76,10 +87,22 @@ class Top(nn.Module):
         self.layers = nn.ModuleList(layers)
 
     def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
-        n = states.shape[1]  # taken once, so that an exported graph works out each shape once
-        for layer in self.layers:
-            states = layer(states, padding, n)
-        return states
+        return through([self], states, padding)[0]
+
+
+def through(tops: Sequence[Top], states: Tensor, padding: Tensor | None) -> list[Tensor]:
+    """The same states through several tunings of the same layers, whose first attention is therefore the same."""
+    n = states.shape[1]  # taken once, so that an exported graph works out each shape once
+    start = states.transpose(0, 1).contiguous()  # with tokens first, ONNX Runtime multiplies by head without copying
+    outputs, first = [], None
+    for top in tops:
+        own = start
+        for layer in cast(Iterable[Layer], top.layers):
+            attention = first if own is start and first is not None else layer.attention(own, padding, n)
+            first = attention if first is None else first
+            own = layer(own, attention, n)
+        outputs.append(own.transpose(0, 1))
+    return outputs
 
 
 class Trunk(nn.Module):

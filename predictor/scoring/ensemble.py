@@ -4,7 +4,7 @@ import numpy as np
 
 from .bundle import Bundle, reading
 from .engine import Engine
-from .head import Head
+from .head import Head, Heads
 from .ngrams import Vocabulary
 from .traits import Floats
 from .windows import Window, Windower
@@ -21,22 +21,27 @@ class Ensemble:
             names = [member.name for member in manifest.members if member.kind == "ngrams"]
             self._vocabularies = {name: Vocabulary.load(bundle.folder / name) for name in names}
             widths = engine.widths | {name: len(vocabulary) for name, vocabulary in self._vocabularies.items()}
-            self.heads = {
+            heads = {
                 m.name: Head.load(bundle.folder / m.name, len(manifest.corpora), widths[m.name], len(manifest.traits))
                 for m in manifest.members
             }
+        self.heads = Heads(list(heads.values()))
+        self._projections = {name: head.projection for name, head in heads.items()}
 
     def readings(self, window: Window, states: dict[str, Floats]) -> Floats:
         """[members, sentences, readings], each summed over a sentence's tokens."""
+        count, stops = len(window.first_tokens), (*window.first_tokens[1:], len(window.ids))
         sums = []
-        for name, head in self.heads.items():
+        for name, projection in self._projections.items():
             if name in states:
                 own = states[name][-1 - len(window.ids) : -1]  # the prompt's tokens are left out
-                features = np.add.reduceat(own, window.first_tokens)
-                # Not `@`: BLAS may add in another order on another number of threads.
-                sums.append(np.einsum("sf,fr->sr", features, head.projection))
+                # A row at a time: a larger product might be added up in another order on another number of threads.
+                sums.append(
+                    [own[a:b].sum(axis=0) @ projection for a, b in zip(window.first_tokens, stops, strict=True)]
+                )
             else:
                 places, values, sentences = self._vocabularies[name].occurrences(window)
-                sums.append(np.zeros((len(window.first_tokens), head.projection.shape[1])))
-                np.add.at(sums[-1], sentences, len(window.ids) * values[:, None] * head.projection[places])
+                own = np.zeros((count, projection.shape[1]))
+                np.add.at(own, sentences, len(window.ids) * values[:, None] * projection[places])
+                sums.append(list(own))
         return np.array(sums, np.float64)

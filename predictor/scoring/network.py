@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import torch
 from safetensors.torch import load_file
@@ -11,7 +12,7 @@ from . import adapters
 from .backbone import Checkpoint, fetch
 from .batches import batches
 from .bundle import Backbone, Bundle, reading
-from .encoder import Top, Trunk, split
+from .encoder import Top, Trunk, split, through
 from .errors import BundleError
 from .traits import Floats
 from .windows import Passage
@@ -39,8 +40,7 @@ class Network(nn.Module):
         return vectors
 
     def forward(self, word_vectors: Tensor, padding: Tensor | None = None) -> list[Tensor]:
-        states = self.trunk(word_vectors, padding)
-        return [top(states, padding) for top in self.tops]
+        return through(cast(list[Top], list(self.tops)), self.trunk(word_vectors, padding), padding)
 
 
 class TorchEngine:

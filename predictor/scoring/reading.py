@@ -77,17 +77,12 @@ class Reading:
 
     def _logits(self, prompt: str, given: demographics.Demographics) -> Floats:
         """[members, traits]"""
-        strength, means = (
-            evidence(self._words_read, self._manifest.half_words),
-            self._totals[prompt] / self._tokens_read,
-        )
-        heads = self._ensemble.heads.values()
-        return np.array([head.logits(own, strength, given) for head, own in zip(heads, means, strict=True)])
+        strength = evidence(self._words_read, self._manifest.half_words)
+        return self._ensemble.heads.logits(self._totals[prompt] / self._tokens_read, strength, given)
 
     def _resemblances(self) -> Floats:
         """[members, corpora]"""
-        heads, means = self._ensemble.heads.values(), self._totals[self._prompt] / self._tokens_read
-        return np.array([head.resemblance(own) for head, own in zip(heads, means, strict=True)])
+        return self._ensemble.heads.resemblance(self._totals[self._prompt] / self._tokens_read)
 
     def mean_logits(self) -> Floats:
         return np.asarray(self._ensemble.weights @ self._logits(self._prompt, self._demographics))
@@ -139,14 +134,13 @@ class Reading:
 
     def _explanations(self, spans: list[tuple[int, int]]) -> list[Explanation]:
         """One for each span of windows. A logit is a sum over tokens, so its parts need no second pass."""
-        heads, weights = list(self._ensemble.heads.values()), self._ensemble.weights
-        baseline = self._by_trait(weights @ [head.bias for head in heads], 6)
-        prompt = self._by_trait(weights @ [head.from_numbers(self._demographics) for head in heads], 6)
+        heads, weights = self._ensemble.heads, self._ensemble.weights
+        baseline = self._by_trait(weights @ heads.bias, 6)
+        prompt = self._by_trait(weights @ heads.from_numbers(self._demographics), 6)
 
         sums = np.concatenate(self._by_sentence, axis=1)
         tokens = np.array([b - a for w in self._windows for a, b in pairwise([*w.first_tokens, len(w.ids)])])[:, None]
-        members = zip(heads, weights, sums, self._resemblances(), strict=True)
-        from_text = np.sum([weight * head.from_text(own / tokens, gate) for head, weight, own, gate in members], axis=0)
+        from_text = weights @ heads.from_text((sums / tokens).swapaxes(0, 1), self._resemblances())
         # [sentences, traits]
         parts = evidence(self._words_read, self._manifest.half_words) * tokens / self._tokens * from_text
 

@@ -13,7 +13,7 @@ from ..scoring import adapters
 from ..scoring.backbone import Checkpoint
 from ..scoring.bundle import Backbone
 from ..scoring.encoder import Top, split
-from ..scoring.head import Head, evidence
+from ..scoring.head import Head, Heads, evidence
 from ..scoring.traits import Floats
 from ..scoring.windows import Windower
 from .descent import descend
@@ -71,7 +71,7 @@ class AdapterTuning:
         def tensor(values: object) -> Tensor:
             return torch.tensor(np.array(values), dtype=torch.float32, device=self._states.device)
 
-        baselines = np.array([head.from_numbers(view.demographics) for view in views]) / targets.unit
+        baselines = np.array([Heads([head]).from_numbers(view.demographics)[0] for view in views]) / targets.unit
         wanted = targets.of([view.author for view in views]) - baselines
         labelled = ~np.isnan(wanted[0])
         # A batch's mean label is noise, and so easy to follow that it would drown the differences between authors.

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from ..scoring.demographics import as_numbers
-from ..scoring.head import Head, evidence
+from ..scoring.head import Head, Heads, evidence
 from ..scoring.traits import Floats
 from .fitting import Featurise, Matrix
 from .recipe import Recipe
@@ -104,10 +104,10 @@ def fit_numbers(views: Sequence[View], unexplained: Floats) -> tuple[Floats, Flo
 def view_logits(head: Head, views: Sequence[View], featurise: Featurise, half_words: int) -> Floats:
     """[views, traits], as the scorer would give them."""
     pieces, pool = pooling(views)
-    pooled = pool @ (featurise(pieces) @ head.projection)
+    heads, pooled = Heads([head]), pool @ (featurise(pieces) @ head.projection)
     return np.array(
         [
-            head.logits(readings, evidence(view.words, half_words), view.demographics)
+            heads.logits(readings[None], evidence(view.words, half_words), view.demographics)[0]
             for view, readings in zip(views, pooled, strict=True)
         ]
     )
