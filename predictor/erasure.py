@@ -1,6 +1,5 @@
 """Deleting so that nothing is left in the database's files."""
 
-import logging
 from datetime import timedelta
 from threading import Event
 from typing import Any
@@ -11,19 +10,17 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from .models import Batch, Submission
+from .parts import SIZE, parts_of
 
-logger = logging.getLogger(__name__)
-
-_AT_ONCE = 500  # rows, so that nobody waits long for the lock
 _log_has_traces = Event()
 _log_has_traces.set()  # an earlier process may have stopped before it could clear them
 
 
 def erase(rows: QuerySet[Any]) -> None:
-    keys = list(rows.values_list("pk", flat=True))
-    for start in range(0, len(keys), _AT_ONCE):
-        rows.model.objects.filter(pk__in=keys[start : start + _AT_ONCE]).only("pk").delete()
-    if keys:
+    for keys in parts_of(rows.values_list("pk", flat=True)):
+        rows.model.objects.filter(pk__in=keys).only("pk").delete()
+        _log_has_traces.set()
+    if _log_has_traces.is_set():
         clear_traces()
 
 
@@ -45,7 +42,7 @@ def tidy() -> None:
     """Erase some of what is past the site's retention period. The worker calls this every few seconds."""
     if settings.INKLING_RETENTION_DAYS:
         limit = timezone.now() - timedelta(settings.INKLING_RETENTION_DAYS)
-        erase(Submission.objects.filter(created_at__lt=limit)[:_AT_ONCE])
+        erase(Submission.objects.filter(created_at__lt=limit)[:SIZE])
         erase(Batch.objects.filter(created_at__lt=limit)[:1])
     if _log_has_traces.is_set():
         _empty_log()

@@ -14,7 +14,7 @@ const [least, limit] = [text.dataset.least, text.dataset.limit].map(Number);
 const PAUSE = 200; // milliseconds from a change to its preview
 
 let submission; // until it is answered; previews wait for that
-let saved; // the message of the result on show
+let saved; // the contents of the result on show
 let timer;
 
 function draw(html) {
@@ -32,6 +32,7 @@ function message() {
   return { text: text.value, demographics: Object.fromEntries(given), html: true };
 }
 
+const contents = (request) => JSON.stringify([request.text, request.demographics]);
 const words = () => text.value.match(/[\p{L}\p{N}]+(?:['’-][\p{L}\p{N}]+)*/gu)?.length ?? 0;
 
 function setSubmission(request) {
@@ -50,7 +51,7 @@ const replies = {
     setState("preview", "A preview, not stored. Save it to see where it comes from.");
   },
   result({ html, result }) {
-    saved = JSON.stringify([submission.text, submission.demographics]);
+    saved = contents(submission);
     setSubmission(null);
     draw(html);
     const time = Object.assign(document.createElement("time"), {
@@ -77,7 +78,7 @@ const client = new Client(
 function preview() {
   timer = null;
   const now = message();
-  if (submission || saved === JSON.stringify([now.text, now.demographics])) return;
+  if (submission || saved === contents(now)) return;
   saved = null;
   if (follow.checked && words() >= least && now.text.length <= limit) {
     return client.ask({ type: "preview", request_id: newId(), ...now });
@@ -122,11 +123,10 @@ form.addEventListener("submit", (event) => {
   // The server closes a socket that sends many megabytes, and could then not say why.
   error.textContent = text.value.length > 10 * limit ? `The text is too long. The limit is ${limit.toLocaleString("en")} characters.` : "";
   const now = message();
-  const same = JSON.stringify([now.text, now.demographics]);
-  if (error.textContent || saved === same) return;
+  // A second click stores nothing twice.
+  if (error.textContent || contents(now) === (submission ? contents(submission) : saved)) return;
   setState("waiting", "Sending…");
-  // A second click sends the same id, and so stores nothing twice.
-  setSubmission({ type: "predict", request_id: submission?.request_id ?? newId(), demographic_effect: true, ...now });
+  setSubmission({ type: "predict", request_id: newId(), demographic_effect: true, ...now });
 });
 
 form.addEventListener("input", ({ target }) => (target === chooser ? open(chooser.files[0]) : changed()));

@@ -27,12 +27,12 @@ def downloaded(page, role, name):
     return download.value.path().read_bytes()
 
 
-def check_access(page, within=None):
+def check_access(page):
     """In light at desktop width, and in dark on a phone."""
     for scheme, width in [("dark", 360), ("light", 1280)]:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        results = Axe().run(page, context=within)
+        results = Axe().run(page)
         assert results.violations_count == 0, results.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 

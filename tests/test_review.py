@@ -32,6 +32,7 @@ def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(pag
     queue, rows = page.url, page.locator("#result_list tbody tr")
     page.get_by_role("link", name="Short text").click()
     expect(rows).to_contain_text([PLANS[:40]])
+    check_access(page)
     page.goto(f"{queue}?q=REVIEWMARKER")
     rows.get_by_role("link").click()
     expect(page.locator(".text")).to_contain_text(MARKUP)
@@ -46,7 +47,7 @@ def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(pag
     until(lambda: own.http(f"{PATH}/{first['id']}")[1].get("completed_at", "") > first["completed_at"])
     page.reload()
     expect(page.get_by_text("Earlier result")).to_be_visible()
-    check_access(page, "#content")
+    check_access(page)
 
     page.goto(f"{queue}?review__exact=unreviewed")
     expect(page.locator("option[value=delete_selected]")).to_have_count(0)
@@ -63,7 +64,7 @@ def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(pag
     page.get_by_role("link", name="Dashboard").click()
     for words in ("2 approved", "3 submissions in 30 days", "median", "Openness"):
         expect(page.locator("#content")).to_contain_text(words)
-    check_access(page, "#content")
+    check_access(page)
     for path in (f"predictor/submission/{first['id']}/delete/", "auth/user/", "predictor/batch/"):
         assert page.request.get(f"{own.url}/admin/{path}").status == 403
     assert "Log in" in own.http("/admin/predictor/submission/dashboard/")[1]

@@ -11,6 +11,7 @@ from ..files import columns
 from ..files.records import Record, records_of, with_gold
 from ..files.tables import Table, read_table, with_guessed_header
 from ..models import Batch, BatchRow
+from ..parts import parts_of
 from ..scoring.demographics import FIELDS
 from ..scoring.errors import InputError
 from .job import BatchJob
@@ -73,10 +74,11 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
 def add_gold(batch: Batch, gold: uploads.Upload) -> None:
     rows = list(batch.rows.only("record"))
     records = _with_gold([record_of(row) for row in rows], gold)
-    with transaction.atomic():
-        for row, record in zip(rows, records, strict=True):
-            BatchRow.objects.filter(id=row.id).update(record=stored(record))
-        Batch.objects.filter(id=batch.id).update(findings=None)
+    for part in parts_of(zip(rows, records, strict=True)):
+        with transaction.atomic():
+            for row, record in part:
+                BatchRow.objects.filter(id=row.id).update(record=stored(record))
+    Batch.objects.filter(id=batch.id).update(findings=None)
 
 
 def _with_gold(records: list[Record], gold: uploads.Upload) -> list[Record]:

@@ -14,13 +14,11 @@ from .. import downloads, worker
 from ..files import sheets
 from ..jobs import Job
 from ..models import Review, Submission
-
-_AT_ONCE = 500  # rows, so that nobody waits long for the lock
+from ..parts import parts_of
 
 
 def _in_parts(rows: QuerySet[Submission]) -> list[list[UUID]]:
-    keys = list(rows.values_list("id", flat=True))
-    return [keys[start : start + _AT_ONCE] for start in range(0, len(keys), _AT_ONCE)]
+    return parts_of(rows.values_list("id", flat=True))
 
 
 def review(rows: QuerySet[Submission], state: str, reviewer: Any, comment: str) -> int:

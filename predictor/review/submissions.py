@@ -52,7 +52,6 @@ class SubmissionAdmin(ReadOnlyAdmin):
     list_display = ["created_at", "opening", "review", "status", "words", "note_codes", "source"]
     list_filter = ["review", "created_at", "status", NoteFilter, "source", "model"]
     search_fields = ["text"]
-    search_help_text = "Finds words in the text."
     action_form = CommentForm
     actions = [*map(_verdict, _VERDICTS), "export", "score_again"]
 
