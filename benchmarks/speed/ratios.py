@@ -39,7 +39,7 @@ def _stock_int8(model: torch.nn.Module, path: Path) -> onnxruntime.InferenceSess
 
 def _row(name: str, stock: Callable[[], object], own: Callable[[], object], repeats: int, texts: int) -> dict[str, str]:
     """The two take turns, so that a change in the machine's pace meets both."""
-    rounds = [(seconds(stock, repeats), seconds(own, repeats)) for _ in range(5 if texts == 1 else 3)]
+    rounds = [(seconds(stock, repeats), seconds(own, repeats)) for _ in range(15 if texts == 1 else 3)]
     theirs, ours = (median(each) / texts for each in zip(*rounds, strict=True))
     return {
         "Against": name,
