@@ -1,6 +1,7 @@
 """The shipped model."""
 
 import math
+from pydoc_data.topics import topics
 
 import pytest
 
@@ -80,3 +81,9 @@ def test_a_text_unlike_the_training_texts_gets_a_note_and_no_r(score):
     )
     assert "unfamiliar_text" in codes(result) - codes(score(ESSAY)) - codes(score(DIARY)) - codes(score(PLANS))
     assert all(each["reliability"].startswith("Not validated") for each in result["scores"].values())
+
+
+def test_a_long_technical_text_does_not_get_extreme_scores(score):
+    result = score(topics["execmodel"])
+    assert "unfamiliar_text" in codes(result)
+    assert all(20 < each["percentile"] < 80 for each in result["scores"].values())

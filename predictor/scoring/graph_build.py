@@ -143,7 +143,7 @@ def export_graph(network: Network, path: Path) -> None:
 def _quantise(source: Path, target: Path, precision: Precision) -> None:
     model = onnx.load(source)
     exact = [node.name for node in model.graph.node if any(f"/{name}" in node.name for name in precision.exact)]
-    logging.disable(logging.WARNING)  # its advice to optimise first: the session does that
+    logging.disable(logging.WARNING)  # its advice to optimise first: the runtime does that
     try:
         quantize_dynamic(model, target, ["MatMul"], True, reduce_range=precision.seven_bits, nodes_to_exclude=exact)
     finally:

@@ -37,7 +37,7 @@ class Reading:
 
         words = [word for entry in entries for word in text.words(entry.text)]
         self._words, self._fresh_words = len(words), text.count_fresh(words)
-        self._familiar = bundle.calibration.usage.is_familiar(words)
+        self._familiarity = bundle.calibration.usage.familiarity(words)
         self._tokens = sum(len(window.ids) for window in self._windows)
 
         self._taken = 0
@@ -75,10 +75,13 @@ class Reading:
     def _words_read(self) -> int:
         return max(round(self._fresh_words * self._tokens_read / self._tokens), 1)
 
+    @property
+    def _strength(self) -> float:
+        return self._familiarity * evidence(self._words_read, self._manifest.half_words)
+
     def _logits(self, prompt: str, given: demographics.Demographics) -> Floats:
         """[members, traits]"""
-        strength = evidence(self._words_read, self._manifest.half_words)
-        return self._ensemble.heads.logits(self._totals[prompt] / self._tokens_read, strength, given)
+        return self._ensemble.heads.logits(self._totals[prompt] / self._tokens_read, self._strength, given)
 
     def _resemblances(self) -> Floats:
         """[members, corpora]"""
@@ -94,7 +97,7 @@ class Reading:
             to_scores(self.mean_logits(), self._manifest.traits),
             self._manifest.traits,
             Situation(corpus, bool(self._demographics), self._words_read),
-            familiar=self._familiar,
+            familiar=self._familiarity == 1,
             every_field=set(self._demographics) == set(self._manifest.fields),
         )
 
@@ -123,7 +126,7 @@ class Reading:
             "summary": summary(scores, bool(self._demographics)),
             "scores": scores,
             "members": members,
-            "notes": notes_on(self._words, self._fresh_words, self._familiar, scores),
+            "notes": notes_on(self._words, self._fresh_words, self._familiarity == 1, scores),
             "explanation": None,
             "demographic_effect": self._effect(scores) if self._contrast else None,
         }
@@ -142,7 +145,7 @@ class Reading:
         tokens = np.array([b - a for w in self._windows for a, b in pairwise([*w.first_tokens, len(w.ids)])])[:, None]
         from_text = weights @ heads.from_text((sums / tokens).swapaxes(0, 1), self._resemblances())
         # [sentences, traits]
-        parts = evidence(self._words_read, self._manifest.half_words) * tokens / self._tokens * from_text
+        parts = self._strength * tokens / self._tokens * from_text
 
         explanations: list[Explanation] = []
         first, total = 0, parts.sum(axis=0)

@@ -7,6 +7,9 @@ from itertools import repeat
 import numpy as np
 from pydantic import BaseModel, Field
 
+_STEEPNESS = 3  # legal and technical prose, which is half a unit or more over the limit, gets the whole cut
+_LEAST_FAMILIARITY = 0.2
+
 
 class Usage(BaseModel):
     surprises: dict[str, float]  # minus the log of each common word's share of the training texts
@@ -16,6 +19,8 @@ class Usage(BaseModel):
     def surprise(self, words: Sequence[str]) -> float:
         return sum(map(self.surprises.get, words, repeat(self.rare))) / max(len(words), 1)
 
-    def is_familiar(self, words: Sequence[str]) -> bool:
+    def familiarity(self, words: Sequence[str]) -> float:
+        """1 for a familiar text. Beyond the limit a head extrapolates wildly, so its part of a logit is cut by this."""
         lengths, limits = zip(*self.limits, strict=True)
-        return bool(self.surprise(words) <= np.interp(math.log(len(words) or 1), np.log(lengths), limits))
+        excess = self.surprise(words) - np.interp(math.log(len(words) or 1), np.log(lengths), limits)
+        return max(math.exp(-_STEEPNESS * max(excess, 0)), _LEAST_FAMILIARITY)
