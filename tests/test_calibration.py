@@ -67,3 +67,8 @@ def test_everything_rises_with_the_score_and_stays_on_the_scale(one, other):
 def test_the_r_is_that_of_the_case_or_said_not_to_be(situation, facts, words):
     cases = [case(100, r=0.05), case(100, prompted=True, r=0.35), case(600, corpus=1)]
     assert words in describe(cases, 4, situation, **facts)["reliability"]
+
+
+def test_a_score_beyond_every_out_of_fold_one_has_not_been_seen():
+    calibration = Calibration(people={}, cases=[case(100)], usage=Usage(surprises={}, rare=1, limits=[(1, 1)]))
+    assert [calibration.has_seen({"openness": score}) for score in (3.4, 3.5, 4.5, 4.6)] == [False, True, True, False]

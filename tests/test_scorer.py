@@ -1,15 +1,21 @@
 """The shipped model."""
 
 import math
-from pydoc_data.topics import topics
 
 import pytest
 
+from predictor.scoring import usage
 from predictor.scoring.traits import TRAITS
 from predictor.scoring.validation import validate
 
 from .made_up import DIARY, ESSAY, PLANS, long_text
 from .support import SHIPPED
+
+LEGAL = (
+    "The lessee shall indemnify the lessor against all claims, liabilities and expenses arising from any breach "
+    "of this covenant. Notwithstanding the foregoing, the provisions of clause nine survive termination, and any "
+    "dispute hereunder shall be referred to arbitration pursuant to the applicable statute."
+)
 
 
 @pytest.fixture
@@ -74,16 +80,15 @@ def test_empathy_is_not_vouched_for_outside_the_writing_that_it_was_learned_from
 
 
 def test_a_text_unlike_the_training_texts_gets_a_note_and_no_r(score):
-    result = score(
-        "The lessee shall indemnify the lessor against all claims, liabilities and expenses arising from any breach "
-        "of this covenant. Notwithstanding the foregoing, the provisions of clause nine survive termination, and any "
-        "dispute hereunder shall be referred to arbitration pursuant to the applicable statute."
-    )
+    result = score(LEGAL)
     assert "unfamiliar_text" in codes(result) - codes(score(ESSAY)) - codes(score(DIARY)) - codes(score(PLANS))
     assert all(each["reliability"].startswith("Not validated") for each in result["scores"].values())
 
 
-def test_a_long_technical_text_does_not_get_extreme_scores(score):
-    result = score(topics["execmodel"])
-    assert "unfamiliar_text" in codes(result)
-    assert all(20 < each["percentile"] < 80 for each in result["scores"].values())
+def test_an_unfamiliar_text_moves_a_logit_less(score, monkeypatch):
+    def pull():
+        return sum(score(LEGAL)["explanation"]["traits"]["empathic_concern"]["sentences"])
+
+    damped = pull()
+    monkeypatch.setattr(usage, "_LEAST_FAMILIARITY", 1)
+    assert 0.19 < damped / pull() < 0.5

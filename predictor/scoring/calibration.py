@@ -70,6 +70,13 @@ class Calibration(BaseModel):
         low, high = np.interp([10, 90], PERCENTS, self.people[trait]) if trait in self.people else (np.nan, np.nan)
         return float(low), float(high)
 
+    def has_seen(self, scores: Mapping[str, float]) -> bool:
+        """Whether each score lies within the out-of-fold scores of some case."""
+        return all(
+            any(case.traits[trait].scores[0] <= score <= case.traits[trait].scores[-1] for case in self.cases)
+            for trait, score in scores.items()
+        )
+
     def describe(
         self,
         scores: Mapping[str, float],

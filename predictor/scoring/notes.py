@@ -17,7 +17,7 @@ def notes_on(words: int, fresh_words: int, familiar: bool, scores: dict[str, Tra
         message = "The text repeats itself. All of it was read, but the repeats do not count as more evidence."
         notes.append({"code": "repetitive", "message": message})
     if not familiar:
-        message = "The wording is unlike what the model learned from, so the scores are damped and may mean nothing."
+        message = "The text is unlike those that the model learned from, so the scores may mean nothing."
         notes.append({"code": "unfamiliar_text", "message": message})
     elif untested := [TRAITS[trait].name.lower() for trait, score in scores.items() if not score["correlation"]]:
         message = f"Learned from another kind of writing, and not validated on this one: {', '.join(untested)}."

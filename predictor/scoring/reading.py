@@ -92,14 +92,21 @@ class Reading:
 
     def scores(self) -> dict[str, TraitScore]:
         """For the windows read so far."""
+        return self._described()[0]
+
+    def _described(self) -> tuple[dict[str, TraitScore], bool]:
+        """The scores, and whether the text is like the training texts: in its words, and in the scores it gets."""
+        scores = to_scores(self.mean_logits(), self._manifest.traits)
+        familiar = self._familiarity == 1 and self._bundle.calibration.has_seen(scores)
         corpus = int((self._ensemble.weights @ self._resemblances()).argmax())
-        return self._bundle.calibration.describe(
-            to_scores(self.mean_logits(), self._manifest.traits),
+        described = self._bundle.calibration.describe(
+            scores,
             self._manifest.traits,
             Situation(corpus, bool(self._demographics), self._words_read),
-            familiar=self._familiarity == 1,
+            familiar=familiar,
             every_field=set(self._demographics) == set(self._manifest.fields),
         )
+        return described, familiar
 
     def result(self) -> Result:
         """With every text's sentences in its explanation."""
@@ -114,7 +121,7 @@ class Reading:
         return [{**result, "explanation": each} for each in self._explanations(self._texts)]
 
     def _unexplained(self) -> Result:
-        scores = self.scores()
+        scores, familiar = self._described()
         members: list[MemberLogits] = [
             {"name": member.name, "kind": member.kind, "weight": member.weight, "logits": self._by_trait(own, 5)}
             for member, own in zip(self._manifest.members, self._logits(self._prompt, self._demographics), strict=True)
@@ -126,7 +133,7 @@ class Reading:
             "summary": summary(scores, bool(self._demographics)),
             "scores": scores,
             "members": members,
-            "notes": notes_on(self._words, self._fresh_words, self._familiarity == 1, scores),
+            "notes": notes_on(self._words, self._fresh_words, familiar, scores),
             "explanation": None,
             "demographic_effect": self._effect(scores) if self._contrast else None,
         }

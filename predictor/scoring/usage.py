@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 from pydantic import BaseModel, Field
 
-_STEEPNESS = 3  # legal and technical prose, which is half a unit or more over the limit, gets the whole cut
+_STEEPNESS = 3  # so that about half a unit over the limit gets the whole cut
 _LEAST_FAMILIARITY = 0.2
 
 
