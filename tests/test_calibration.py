@@ -69,6 +69,6 @@ def test_the_r_is_that_of_the_case_or_said_not_to_be(situation, facts, words):
     assert words in describe(cases, 4, situation, **facts)["reliability"]
 
 
-def test_a_score_beyond_every_out_of_fold_one_has_not_been_seen():
+def test_a_score_far_beyond_every_out_of_fold_one_has_not_been_seen():
     calibration = Calibration(people={}, cases=[case(100)], usage=Usage(surprises={}, rare=1, limits=[(1, 1)]))
-    assert [calibration.has_seen({"openness": score}) for score in (3.4, 3.5, 4.5, 4.6)] == [False, True, True, False]
+    assert [calibration.has_seen({"openness": score}) for score in (3.1, 3.3, 4.7, 4.9)] == [False, True, True, False]

@@ -16,6 +16,7 @@ from .usage import Usage
 
 PERCENTS = np.linspace(0, 100, 41)  # where a distribution's quantiles are stored
 _ONE_DEVIATION = 100 * NormalDist().cdf(1)
+_MARGIN = 0.3
 
 Quantiles = tuple[float, ...]
 
@@ -71,11 +72,13 @@ class Calibration(BaseModel):
         return float(low), float(high)
 
     def has_seen(self, scores: Mapping[str, float]) -> bool:
-        """Whether each score lies within the out-of-fold scores of some case."""
-        return all(
-            any(case.traits[trait].scores[0] <= score <= case.traits[trait].scores[-1] for case in self.cases)
-            for trait, score in scores.items()
-        )
+        """Whether each is near the out-of-fold scores. The margin is for training texts, whose scores are bolder."""
+        for trait, score in scores.items():
+            low = min(case.traits[trait].scores[0] for case in self.cases)
+            high = max(case.traits[trait].scores[-1] for case in self.cases)
+            if max(low - score, score - high) > _MARGIN * (high - low):
+                return False
+        return True
 
     def describe(
         self,
