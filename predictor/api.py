@@ -78,7 +78,7 @@ def read_prediction(request: HttpRequest, id: str) -> HttpResponse:
 
 @api.delete("/predictions/{id}", tags=["predictions"], **shapes.answers(None, 204))
 def delete_prediction(request: HttpRequest, id: str) -> HttpResponse:
-    erasure.erase(Submission.objects.filter(id=_find(Submission, id).id))
+    erasure.erase_one(_find(Submission, id))
     return HttpResponse(status=204)
 
 
@@ -118,7 +118,7 @@ def cancel_batch(request: HttpRequest, id: str) -> HttpResponse:
 
 @api.delete("/batches/{id}", tags=["batches"], **shapes.answers(None, 204))
 def delete_batch(request: HttpRequest, id: str) -> HttpResponse:
-    erasure.erase(Batch.objects.filter(id=_find(Batch, id).id))
+    erasure.erase_one(_find(Batch, id))
     return HttpResponse(status=204)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from .models import Batch, Submission
@@ -22,6 +22,10 @@ def erase(rows: QuerySet[Any]) -> None:
         _log_has_traces.set()
     if _log_has_traces.is_set():
         clear_traces()
+
+
+def erase_one(row: Model) -> None:
+    erase(type(row)._default_manager.filter(pk=row.pk))
 
 
 def clear_traces() -> None:

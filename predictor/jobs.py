@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from . import failures
 from .models import Result, Submission
+from .scoring.notes import codes_of
 from .scoring.reading import Reading
 from .scoring.scorer import Scorer
 from .scoring.text import normalise
@@ -51,8 +52,7 @@ class Job:
             return {"progress": round(reading.progress, 4), "scores": reading.scores()}
 
         result, now = reading.result(), timezone.now()
-        codes = " ".join(note["code"] for note in result["notes"])
-        listed = {"model": result["model"], "words": result["words"], "note_codes": codes}
+        listed = {"model": result["model"], "words": result["words"], "note_codes": codes_of(result["notes"])}
         with transaction.atomic():
             if self._pending.update(status=Submission.Status.DONE, completed_at=now, **listed):
                 Result.objects.create(

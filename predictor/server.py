@@ -46,9 +46,8 @@ def serve(host: str, port: int) -> None:
     call_command("migrate", verbosity=0)
     print("Loading the model...", flush=True)
     scorer = Scorer.on_cpu(site_model.bundle())
-    scorer.score(
-        [validate(next(iter(SAMPLES.values())), None, ())]
-    )  # the first reading is slow, and proves that it works
+    # The first reading is slow, and proves that the model works.
+    scorer.score([validate(next(iter(SAMPLES.values())), None, ())])
 
     lines = [f"Model {scorer.bundle.version}. Submissions are stored in {data_folder.PATH}."]
     if host in _EVERY_ADDRESS:

@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 from ..clock import timestamp
 from ..scoring.errors import InputError
+from ..scoring.notes import codes_of
 from ..scoring.results import Result
 from . import sheets
 from .predictions import Options, Prediction
@@ -39,7 +40,7 @@ def header_of(traits: Collection[str], effects: bool = False) -> list[str]:
 
 
 def result_cells(result: Result) -> dict[str, Any]:
-    notes = " ".join(note["code"] for note in result["notes"])
+    notes = codes_of(result["notes"])
     cells: dict[str, Any] = {"words": result["words"], "notes": notes, "model": result["model"]}
     for trait, score in result["scores"].items():
         cells |= {trait: score["score"], **{f"{trait}_{k}": v for k, v in score.items() if k in _DETAILS}}
@@ -78,7 +79,7 @@ def _in_brief(prediction: Prediction, traits: Collection[str]) -> dict[str, str]
         return row | {"error": f"{result.code}: {result}"}
     row |= {trait: f"{score['score']:.2f} ({_range(score)})" for trait, score in result["scores"].items()}
     row |= {trait: f"{row[trait]} {effect:+.2f}" for trait, effect in (result["demographic_effect"] or {}).items()}
-    return row | {"notes": " ".join(note["code"] for note in result["notes"])}
+    return row | {"notes": codes_of(result["notes"])}
 
 
 def _range(score: Mapping[str, Any]) -> str:

@@ -72,7 +72,7 @@ def _act(request: HttpRequest, own: Batch) -> HttpResponse:
         case "cancel":
             lifecycle.cancel(own)
         case "delete":
-            erasure.erase(Batch.objects.filter(id=own.id))
+            erasure.erase_one(own)
             return redirect("pages:batches")
     return redirect("pages:batch", own.id)
 

@@ -28,7 +28,7 @@ def result(request: HttpRequest, key: UUID) -> HttpResponse:
     """The one thing to post is a deletion."""
     submission = get_object_or_404(Submission, id=key)
     if request.method == "POST":
-        erasure.erase(Submission.objects.filter(id=key))
+        erasure.erase_one(submission)
         return redirect("pages:history")
     found = submission.result()
     response = render(request, "result.html", panel.of(submission, found) if found else {"submission": submission})
@@ -119,5 +119,5 @@ def compare(request: HttpRequest, first: UUID, second: UUID) -> HttpResponse:
     rows = panel.traits(one.content["scores"], scales)
     for row in rows:
         row["other"] = panel.mark(other.content["scores"][row["key"]], scales[row["key"]])
-        row["difference"] = f"{row['other']['score'] - row['mark']['score']:+.2f}".replace("-", "\N{MINUS SIGN}")
+        row["difference"] = panel.signed(row["other"]["score"] - row["mark"]["score"])
     return render(request, "compare.html", {"pair": pair, "traits": rows})

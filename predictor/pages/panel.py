@@ -26,6 +26,10 @@ def place(value: float, scale: Mapping[str, float]) -> str:
     return f"{100 * (value - scale['low']) / (scale['high'] - scale['low']):.2f}%"
 
 
+def signed(value: float) -> str:
+    return f"{value:+.2f}".replace("-", "\N{MINUS SIGN}")
+
+
 def mark(score: Mapping[str, Any] | None, scale: Mapping[str, float]) -> dict[str, Any] | None:
     if score is None:
         return None
@@ -54,7 +58,7 @@ def of(submission: Submission, result: Result) -> dict[str, Any]:
         row["logits"] = [member["logits"][row["key"]] for member in content["members"]]
         row["mean_logit"] = np.average(row["logits"], weights=weights)
         if submission.demographics and content["demographic_effect"]:
-            row["effect"] = f"{content['demographic_effect'][row['key']]:+.2f}".replace("-", "\N{MINUS SIGN}")
+            row["effect"] = signed(content["demographic_effect"][row["key"]])
     chosen = max(rows, key=lambda row: (row["mark"]["sure"], abs(row["mark"]["lean"] - 50)))
     sentences = _sentences(content["explanation"], list(result.scales), chosen["key"]) if content["explanation"] else []
     return {"submission": submission, "result": content, "traits": rows, "chosen": chosen, "sentences": sentences}

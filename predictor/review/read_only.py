@@ -23,7 +23,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        erasure.erase(self.model.objects.filter(pk=obj.pk))
+        erasure.erase_one(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         erasure.erase(queryset)

@@ -75,7 +75,7 @@ def parse(given: object, fields: Collection[str]) -> Demographics:
 
 
 def _tidy(value: object) -> str:
-    return " ".join(unicodedata.normalize("NFKC", str(value)[:100]).lower().split()).removesuffix(".")
+    return " ".join(unicodedata.normalize("NFKC", str(value)).lower().split()).removesuffix(".")
 
 
 def _parse_value(field: str, value: str) -> int:

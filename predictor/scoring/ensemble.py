@@ -30,18 +30,15 @@ class Ensemble:
 
     def readings(self, window: Window, states: dict[str, Floats]) -> Floats:
         """[members, sentences, readings], each summed over a sentence's tokens."""
-        count, stops = len(window.first_tokens), (*window.first_tokens[1:], len(window.ids))
-        sums = []
+        spans, sums = window.spans, []
         for name, projection in self._projections.items():
             if name in states:
                 own = states[name][-1 - len(window.ids) : -1]  # the prompt's tokens are left out
                 # A row at a time: a larger product might be added up in another order on another number of threads.
-                sums.append(
-                    [own[a:b].sum(axis=0) @ projection for a, b in zip(window.first_tokens, stops, strict=True)]
-                )
+                sums.append([own[a:b].sum(axis=0) @ projection for a, b in spans])
             else:
                 places, values, sentences = self._vocabularies[name].occurrences(window)
-                own = np.zeros((count, projection.shape[1]))
+                own = np.zeros((len(spans), projection.shape[1]))
                 np.add.at(own, sentences, len(window.ids) * values[:, None] * projection[places])
                 sums.append(list(own))
         return np.array(sums, np.float64)

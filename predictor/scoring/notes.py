@@ -23,3 +23,7 @@ def notes_on(words: int, fresh_words: int, familiar: bool, scores: dict[str, Tra
         message = f"Learned from another kind of writing, and not validated on this one: {', '.join(untested)}."
         notes.append({"code": "not_validated", "message": message})
     return notes
+
+
+def codes_of(notes: list[Note]) -> str:
+    return " ".join(note["code"] for note in notes)

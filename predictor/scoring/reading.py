@@ -149,7 +149,7 @@ class Reading:
         prompt = self._by_trait(weights @ heads.from_numbers(self._demographics), 6)
 
         sums = np.concatenate(self._by_sentence, axis=1)
-        tokens = np.array([b - a for w in self._windows for a, b in pairwise([*w.first_tokens, len(w.ids)])])[:, None]
+        tokens = np.array([b - a for w in self._windows for a, b in w.spans])[:, None]
         from_text = weights @ heads.from_text((sums / tokens).swapaxes(0, 1), self._resemblances())
         # [sentences, traits]
         parts = self._strength * tokens / self._tokens * from_text

@@ -17,6 +17,11 @@ class Window:
     first_characters: tuple[int, ...] = (0,)
 
     @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Each sentence's range of tokens."""
+        return list(pairwise([*self.first_tokens, len(self.ids)]))
+
+    @property
     def sentences(self) -> list[str]:
         return [self.text[start:stop].strip() for start, stop in pairwise([*self.first_characters, len(self.text)])]
 

@@ -71,7 +71,8 @@ class AdapterTuning:
         def tensor(values: object) -> Tensor:
             return torch.tensor(np.array(values), dtype=torch.float32, device=self._states.device)
 
-        baselines = np.array([Heads([head]).from_numbers(view.demographics)[0] for view in views]) / targets.unit
+        heads = Heads([head])
+        baselines = np.array([heads.from_numbers(view.demographics)[0] for view in views]) / targets.unit
         wanted = targets.of([view.author for view in views]) - baselines
         labelled = ~np.isnan(wanted[0])
         # A batch's mean label is noise, and so easy to follow that it would drown the differences between authors.
