@@ -6,10 +6,12 @@ from django.core.handlers.asgi import ASGIHandler
 from django.urls import path
 
 from predictor.consumers import PredictConsumer
+from predictor.guards.proxies import ProxyMiddleware
 
-application = ProtocolTypeRouter(
+_router = ProtocolTypeRouter(
     {
         "http": ASGIHandler(),
         "websocket": CookieMiddleware(URLRouter([path("ws/predict/", PredictConsumer.as_asgi())])),
     }
 )
+application = ProxyMiddleware(_router)

@@ -1,30 +1,30 @@
 """Every setting has a safe default. `docs/site.md` lists the environment variables."""
 
-import re
+from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import environ
 
-from . import data_folder
+from . import data_folder, environment
+from .environment import read
 
 env = environ.Env()
-
-
-def _days(value: str) -> float | None:
-    """A slip here would erase what was meant to stay, or keep what was meant to go."""
-    if value and not (re.fullmatch(r"\d{1,5}(\.\d+)?", value) and float(value) > 0):
-        raise SystemExit("INKLING_RETENTION_DAYS must be a number of days above zero. Unset it to keep everything.")
-    return float(value) if value else None
-
 
 # The wheel carries templates, static files and models inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or ROOT / "models" / "default").expanduser()
-INKLING_RETENTION_DAYS = _days(env.str("INKLING_RETENTION_DAYS", ""))
+INKLING_RETENTION_DAYS = read("INKLING_RETENTION_DAYS", environment.positive, "a number of days above zero, or unset")
+INKLING_RATE_LIMIT = read("INKLING_RATE_LIMIT", environment.rate, "a rate such as 60/minute, or off", "1200/minute")
+INKLING_BACKLOG = read("INKLING_BACKLOG", environment.count, "a whole number above zero", "2000") or 0
+INKLING_PROXIES = read("INKLING_PROXIES", environment.networks, "IP addresses or networks, separated by commas") or []
+INKLING_HTTPS = bool(read("INKLING_HTTPS", environment.switch, "true or false"))
+INKLING_METRICS_TOKEN = env.str("INKLING_METRICS_TOKEN", "")
+REDIS_URL = read("REDIS_URL", environment.redis_url, "like redis://:PASSWORD@HOST:6379/0") or ""
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("INKLING_ALLOWED_HOSTS", default=[])]
-SECRET_KEY = data_folder.secret_key()
+SECRET_KEY = read("INKLING_SECRET_KEY", environment.secret, "32 random characters or more") or data_folder.secret_key()
 DEBUG = False
 
 INSTALLED_APPS = [
@@ -38,11 +38,14 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "ninja",  # for the API docs' scripts, which would otherwise come from a third party
     "servestatic",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "predictor.api_guard.ApiMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "predictor.guards.api.ApiMiddleware",
+    "predictor.guards.outage.OutageMiddleware",
     "predictor.visitors.VisitorMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -50,6 +53,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "personality_site.urls"
 TEMPLATES = [
@@ -71,23 +75,68 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ROOT / "static"]
 SERVESTATIC_USE_FINDERS = True  # no collectstatic step
 
+_WAIT_SECONDS = 5  # for a connection or a lock; then the request is refused
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "django.db.backends.sqlite3": {
+        "timeout": _WAIT_SECONDS,
+        "transaction_mode": "IMMEDIATE",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    },
+    "django.db.backends.postgresql": {
+        "pool": {"min_size": 1, "max_size": 12, "timeout": _WAIT_SECONDS, "reconnect_timeout": 2},
+        "connect_timeout": _WAIT_SECONDS,
+        "tcp_user_timeout": 4000 * _WAIT_SECONDS,
+        "options": f"-c lock_timeout={_WAIT_SECONDS}s -c idle_in_transaction_session_timeout=30s",
+        "server_side_binding": True,  # PostgreSQL logs a statement that fails, which then holds no text
+    },
+}
+_DATABASE = read("DATABASE_URL", environment.database, "like postgresql://USER:PASSWORD@HOST:5432/NAME") or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": data_folder.DATABASE,
+}
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": data_folder.DATABASE,
-        "OPTIONS": {
-            "timeout": 5,
-            "transaction_mode": "IMMEDIATE",
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-        },
+        **_DATABASE,
+        "OPTIONS": _OPTIONS[_DATABASE["ENGINE"]] | _DATABASE.get("OPTIONS", {}),
+        "CONN_HEALTH_CHECKS": True,
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}}
+
+REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "health_check_interval": 10}
+CHANNEL_LAYERS = {
+    "default": {
+        # Unlike the other Redis layer, this one stores nothing, so a preview's text cannot reach Redis's disk.
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, **REDIS_OPTIONS}]},
+    }
+    if REDIS_URL
+    else {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 5000}}
+}
 
 # Far above the longest text, so that an overlong one is told why it was refused. It bounds socket messages too.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = INKLING_HTTPS
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+SECURE_HSTS_SECONDS = 365 * 86400 * INKLING_HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = INKLING_HTTPS
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "form-action")},
+        "img-src": ["'self'", "data:"],
+    }
+}
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["ip_address", "username"]]  # so that nobody locks out the others behind one address
+AXES_LOCKOUT_TEMPLATE = "admin/locked.html"
+AXES_CLIENT_IP_CALLABLE = "predictor.guards.throttle.client_of"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -98,11 +147,11 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"safe": {"()": "personality_site.logs.Formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "predictor": {"level": "INFO"},
-        "django.security.csrf": {"level": "ERROR"},
-        "django.request": {"level": "ERROR"},  # its warnings name paths, which hold submissions' ids
+        "django": {"level": "ERROR"},  # it warns of every refused request
     },
 }

@@ -1,12 +1,14 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from predictor import health
 from predictor.api import api
-from predictor.pages.site import ready
 
 urlpatterns = [
     path("", include("predictor.pages.urls")),
-    path("readyz", ready),
+    path("healthz", health.alive),
+    path("readyz", health.ready),
+    path("metrics", health.measures),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

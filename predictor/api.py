@@ -3,19 +3,19 @@
 from typing import Any, TypeVar
 from uuid import UUID
 
-from asgiref.sync import sync_to_async
+from django import db
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
-from django.db import DatabaseError
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import File, Form, NinjaAPI, Swagger, UploadedFile
 from ninja.errors import HttpError, ValidationError
 
 from . import api_shapes as shapes
-from . import downloads, erasure, intake, site_model
-from .api_guard import refusal
+from . import database, downloads, erasure, intake, site_model
 from .batches import lifecycle, outcome
 from .files import columns
+from .guards import throttle
+from .guards.api import refusal
 from .models import Batch, Submission
 from .scoring.errors import InputError
 from .scoring.traits import TRAITS
@@ -45,9 +45,9 @@ def _malformed(request: HttpRequest, error: Any) -> HttpResponse:
     return refusal(InputError("invalid_request", f"Missing or not valid: {names or 'the body'}."))
 
 
-@api.exception_handler(DatabaseError)
+@api.exception_handler(db.Error)
 def _not_stored(request: HttpRequest, error: Any) -> HttpResponse:
-    return refusal(intake.storage_failed(error))
+    return refusal(database.refusal(error))
 
 
 def _find(model: type[Row], key: str) -> Row:
@@ -65,9 +65,8 @@ async def predict(request: HttpRequest) -> HttpResponse:
     except RequestDataTooBig:
         cause = f"The request is too big. A text may have {MAX_CHARACTERS:,} characters."
         raise InputError("too_long", cause) from None
-    submission = await intake.draft(message, Submission.Source.API)
-    await intake.accept_and_wait(submission)
-    described = await sync_to_async(lambda: _find(Submission, str(submission.id)).as_json())()
+    submission = await intake.draft(message, Submission.Source.API, throttle.client_of(request))
+    described = (await intake.accept_and_wait(submission)).as_json()
     return JsonResponse(described, status={"pending": 202, "done": 200, "failed": 500}[described["status"]])
 
 
@@ -90,6 +89,7 @@ def start_batch(
     gold: File[UploadedFile] = None,  # type: ignore[assignment]
 ) -> HttpResponse:
     """Score a csv, tsv, xlsx or jsonl table. `gold` may hold its labels."""
+    throttle.spend(throttle.client_of(request))
     batch = lifecycle.read(file)
     chosen = intake.parse_message(options.columns or "{}")
     places = columns.find((batch.table or {})["header"], batch.name, chosen)

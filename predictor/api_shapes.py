@@ -21,8 +21,14 @@ class Request(BaseModel):
     demographic_effect: bool = False
 
 
+class Error(Schema):
+    code: str
+    message: str
+    retry_after: int | None = Field(None, description="seconds, with `busy` and `rate_limited`")
+
+
 class Refusal(Schema):
-    error: Note
+    error: Error
 
 
 class Prediction(Schema):
@@ -76,7 +82,7 @@ class Description(Schema):
 
 
 def answers(shape: type[Schema] | None, *statuses: int, body: type[BaseModel] | None = None) -> dict[str, Any]:
-    options: dict[str, Any] = {"response": {**dict.fromkeys(statuses, shape), frozenset({400, 404}): Refusal}}
+    options: dict[str, Any] = {"response": {**dict.fromkeys(statuses, shape), frozenset({400, 404, 429, 503}): Refusal}}
     if body:
         content = {"application/json": {"schema": body.model_json_schema()}}
         options["openapi_extra"] = {"requestBody": {"required": True, "content": content}}

@@ -1,19 +1,16 @@
 """The websocket at /ws/predict/. `docs/api.md` has the protocol."""
 
-import asyncio
 import json
 import secrets
-from collections.abc import Collection
-from contextlib import suppress
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from channels.db import database_sync_to_async
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import DatabaseError
 
-from . import intake, notices, visitors
+from . import intake, metrics, visitors, waiting, writer
 from .clock import timestamp
+from .guards import origins, throttle
 from .models import Batch, Submission
 from .pages import panel
 from .previews import Previews, Scores
@@ -21,10 +18,8 @@ from .scoring.errors import InputError
 
 MAX_IN_FLIGHT = 100
 MAX_REQUEST_ID = 200
-_RECHECK_SECONDS = 2
 
 RequestId = str | int | None
-Reply = tuple[str, dict[str, Any]]  # its type and content
 
 
 class Request(NamedTuple):
@@ -34,23 +29,34 @@ class Request(NamedTuple):
 
 
 class PredictConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    channel_layer_alias = None  # the process listens for all of its sockets
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels would first wait for a thread that all sockets share, to close connections that none has."""
+        await getattr(self, get_handler_name(message))(message)
+
     async def connect(self) -> None:
         self.in_flight: dict[UUID, Request] = {}
+        self.client = throttle.client_at(self.scope["client"][0])
         self.visitor = visitors.of(self.scope["cookies"])
         self.sender = self.visitor or secrets.token_urlsafe()
-        self.previews = Previews(self._previewed)
-        self.recheck = asyncio.create_task(self._recheck())
+        self.previews = Previews(self.client, self._previewed)
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        if intake.is_own_origin(headers.get(b"origin"), headers.get(b"host", "")):
+        if origins.is_own(headers.get(b"origin"), headers.get(b"host", "")):
             await self.accept()
         else:
             await self.close()
 
-    async def disconnect(self, code: int) -> None:
-        self.recheck.cancel()
-        self.previews.offer(None)
-        for key in list(self.in_flight):
-            await notices.unsubscribe(key, self.channel_name)
+    async def __call__(self, *arguments: Any) -> None:
+        """Lets go of everything, however the socket ends."""
+        try:
+            with metrics.SOCKETS.track_inprogress():
+                await super().__call__(*arguments)
+        finally:
+            if hasattr(self, "previews"):
+                self.previews.offer(None)
+                for key in self.in_flight:
+                    waiting.forget(key, self._update)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         request = Request()
@@ -65,42 +71,36 @@ class PredictConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 case "preview":
                     self.previews.offer(message)
                 case "watch":
-                    await self._watch(request, message)
+                    self._watch(request, message)
                 case _:
                     raise InputError("unknown_type", "The message's type must be predict, preview or watch.")
         except InputError as error:
             await self._reply("error", request, error=error.as_json())
 
-    async def _subscribe(self, key: UUID) -> None:
-        if key not in self.in_flight:
-            if len(self.in_flight) >= MAX_IN_FLIGHT:
-                raise InputError("too_many_requests", f"A socket may wait for {MAX_IN_FLIGHT} results at a time.")
-            await notices.subscribe(key, self.channel_name)
+    def _check_room(self, key: UUID) -> None:
+        if key not in self.in_flight and len(self.in_flight) >= MAX_IN_FLIGHT:
+            raise InputError("too_many_requests", f"A socket may wait for {MAX_IN_FLIGHT} results at a time.")
+
+    def _follow(self, key: UUID, request: Request) -> None:
+        self.in_flight[key] = request
+        waiting.follow(key, self._update)
 
     async def _predict(self, request: Request, message: dict[str, Any]) -> None:
         source = Submission.Source.PAGE if request.html else Submission.Source.SOCKET
         sender = None if request.id is None else (self.sender, request.id)
-        submission = await intake.draft(message, source, self.visitor, sender)
-        key = submission.id
-        await self._subscribe(key)
-        try:
-            is_new = await intake.accept(submission)
-        except InputError:
-            await notices.unsubscribe(key, self.channel_name)
-            raise
-        await self._reply("accepted", request, id=str(key))
-        self.in_flight[key] = request
-        if not is_new:
-            await self._deliver([key])
+        submission = await intake.draft(message, source, self.client, self.visitor, sender)
+        self._check_room(submission.id)
+        await writer.accept(submission)
+        await self._reply("accepted", request, id=str(submission.id))
+        self._follow(submission.id, request)
 
-    async def _watch(self, request: Request, message: dict[str, Any]) -> None:
+    def _watch(self, request: Request, message: dict[str, Any]) -> None:
         try:
             key = UUID(str(message.get("id")))
         except ValueError:
             raise intake.not_found() from None
-        await self._subscribe(key)
-        self.in_flight[key] = request._replace(batch=True)
-        await self._deliver([key])
+        self._check_room(key)
+        self._follow(key, request._replace(batch=True))
 
     async def _previewed(self, message: dict[str, Any], outcome: Scores | InputError) -> None:
         if isinstance(outcome, InputError):
@@ -108,52 +108,32 @@ class PredictConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         else:
             await self._reply("preview", _request(message), scores=outcome)
 
-    async def notice(self, event: dict[str, Any]) -> None:
-        key = UUID(event["id"])
-        if (request := self.in_flight.get(key)) and event["news"]:
-            await self._reply("progress" if request.batch else "partial", request, id=str(key), **event["news"])
-        elif request:
-            await self._deliver([key])
-
-    async def _recheck(self) -> None:
-        """Catches up with any notice that was lost."""
-        while True:
-            await asyncio.sleep(_RECHECK_SECONDS)
-            if self.in_flight:
-                await self._deliver(list(self.in_flight))
-
-    async def _deliver(self, keys: Collection[UUID]) -> None:
-        """Send what each of these rows has to say. If the database is away, the next recheck does."""
-        with suppress(DatabaseError):
-            replies = await database_sync_to_async(_read)({key: self.in_flight[key] for key in keys})
-            for key, (kind, content) in replies.items():
-                if not (request := self.in_flight.get(key)):
-                    continue
-                if content.get("status") != Batch.Status.PENDING:
-                    del self.in_flight[key]
-                    await notices.unsubscribe(key, self.channel_name)
-                await self._reply(kind, request, **{**content, "id": str(key)})
+    async def _update(self, key: UUID, update: waiting.Update) -> None:
+        request = self.in_flight[key]
+        kind, content = _reply_to(request, update)
+        if kind != "partial" and content.get("status") != Batch.Status.PENDING:
+            del self.in_flight[key]
+            waiting.forget(key, self._update)
+        await self._reply(kind, request, **{**content, "id": str(key)})
 
     async def _reply(self, kind: str, request: Request, **content: Any) -> None:
+        if kind == "error":
+            metrics.REFUSED.labels(content["error"]["code"]).inc()
         if request.html and "scores" in content:
             content["html"] = panel.draw_scores(content["scores"])
         await self.send(json.dumps({"type": kind, "request_id": request.id, "timestamp": timestamp(), **content}))
 
 
-def _read(requests: dict[UUID, Request]) -> dict[UUID, Reply]:
-    submissions = Submission.objects.defer("text").in_bulk([key for key in requests if not requests[key].batch])
-    batches = Batch.objects.defer("table", "findings").in_bulk([key for key in requests if requests[key].batch])
-    replies: dict[UUID, Reply] = {}
-    for key, request in requests.items():
-        if key in batches:
-            replies[key] = "progress", batches[key].as_json()
-        elif (row := submissions.get(key)) is None:
-            replies[key] = "error", {"error": intake.not_found().as_json()}
-        elif row.status == Submission.Status.FAILED:
-            replies[key] = "error", {"error": row.error}
-        elif row.status == Submission.Status.DONE:
-            replies[key] = "result", {"result": row.as_json(), **({"html": panel.draw(row)} if request.html else {})}
-    return replies
+def _reply_to(request: Request, update: waiting.Update) -> tuple[str, dict[str, Any]]:
+    if update is None or request.batch != isinstance(update, Batch):
+        return "error", {"error": intake.not_found().as_json()}
+    if isinstance(update, dict):
+        return "partial", update
+    if isinstance(update, Batch):
+        return "progress", update.as_json()
+    if update.status == Submission.Status.FAILED:
+        return "error", {"error": update.error}
+    return "result", {"result": update.as_json(), **({"html": panel.draw(update)} if request.html else {})}
 
 
 def _request(message: dict[str, Any]) -> Request:

@@ -18,7 +18,10 @@ _log_has_traces.set()  # an earlier process may have stopped before it could cle
 
 def erase(rows: QuerySet[Any]) -> None:
     for keys in parts_of(rows.values_list("pk", flat=True)):
-        rows.model.objects.filter(pk__in=keys).only("pk").delete()
+        with transaction.atomic():
+            part = rows.model.objects.filter(pk__in=keys).only("pk")
+            list(part.select_for_update())  # or a worker could add a result after the others have gone
+            part.delete()
         _log_has_traces.set()
     if _log_has_traces.is_set():
         clear_traces()
@@ -36,6 +39,8 @@ def clear_traces() -> None:
 
 def _empty_log() -> None:
     _log_has_traces.clear()
+    if connection.vendor != "sqlite":
+        return
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if cursor.fetchone()[0]:  # a reader was in the way, so `tidy` tries again
@@ -43,7 +48,7 @@ def _empty_log() -> None:
 
 
 def tidy() -> None:
-    """Erase some of what is past the site's retention period. The worker calls this every few seconds."""
+    """Erase some of what is past the site's retention period. `serve` calls this every few seconds."""
     if settings.INKLING_RETENTION_DAYS:
         limit = timezone.now() - timedelta(settings.INKLING_RETENTION_DAYS)
         erase(Submission.objects.filter(created_at__lt=limit)[:SIZE])

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from .clock import timestamp
+from .fields import JSONText
 
 TEXT_BREAK = "\n\n"
 
@@ -34,21 +35,23 @@ class Submission(models.Model):
     source = models.CharField(max_length=10, choices=Source)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     review = models.CharField(max_length=10, choices=State, default=State.UNREVIEWED)
+    urgent = models.BooleanField(default=True)  # until it is scored again
     attempts = models.PositiveSmallIntegerField(default=0)
+    claim = models.CharField(max_length=40, blank=True, db_index=True)  # while a worker reads it
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(default=timezone.now)  # later than `created_at` if it is scored again
     started_at = models.DateTimeField(null=True)
     completed_at = models.DateTimeField(null=True)
-    error = models.JSONField(null=True)
+    error = JSONText(null=True)
 
     # Of the latest result, for lists and filters. Results are large, and have their own table to keep those quick.
     model = models.CharField(max_length=100, blank=True, db_index=True)
     words = models.PositiveIntegerField(null=True)
     note_codes = models.CharField("notes", max_length=200, blank=True)
 
-    demographics = models.JSONField(default=dict)
+    demographics = JSONText(default=dict)
     wants_effect = models.BooleanField(default=False)  # of the demographics
-    lengths = models.JSONField(default=list)  # of each text but the last
+    lengths = JSONText(default=list)  # of each text but the last
     text = models.TextField()
 
     class Meta:
@@ -56,6 +59,7 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["created_at", "id"]),
             models.Index(fields=["status", "created_at"]),
+            models.Index(fields=["status", "urgent", "queued_at"]),
             models.Index(fields=["review", "created_at"]),
         ]
 
@@ -89,8 +93,8 @@ class Result(models.Model):
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
     created_at = models.DateTimeField(default=timezone.now)
-    scales = models.JSONField()
-    content = models.JSONField()
+    scales = JSONText()
+    content = JSONText()
 
     def __str__(self) -> str:
         return f"Result of {timestamp(self.created_at)}"
@@ -126,9 +130,9 @@ class Batch(models.Model):
     scored = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)  # among the scored
     model = models.CharField(max_length=100, blank=True)
-    scales = models.JSONField(default=dict)
-    findings = models.JSONField(null=True)  # worked out when they are first asked for
-    table = models.JSONField(null=True)  # the upload, until its columns are chosen
+    scales = JSONText(default=dict)
+    findings = JSONText(null=True)  # worked out when they are first asked for
+    table = JSONText(null=True)  # the upload, until its columns are chosen
 
     class Meta:
         verbose_name_plural = "batches"
@@ -143,13 +147,19 @@ class Batch(models.Model):
 
 class BatchRow(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows")
-    author = models.TextField(blank=True)
+    author = models.TextField(blank=True)  # a hash, as an index cannot hold a name of any length
+    attempts = models.PositiveSmallIntegerField(default=0)
+    claim = models.CharField(max_length=40, blank=True, db_index=True)  # while a worker reads it
     completed_at = models.DateTimeField(null=True)
-    record = models.JSONField()
-    outcome = models.JSONField(null=True)  # a result, or {"error": ...}
+    record = JSONText()
+    outcome = JSONText(null=True)  # a result, or {"error": ...}
 
     class Meta:
         ordering = ["id"]
+        indexes = [
+            models.Index(fields=["batch", "id"], condition=models.Q(completed_at=None), name="unscored_rows"),
+            models.Index(fields=["batch", "author"]),
+        ]
 
     def __str__(self) -> str:
         return f"Row {self.pk}"

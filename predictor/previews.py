@@ -1,81 +1,64 @@
-"""Scores that follow the typing. Their texts live in memory alone."""
+"""Scores that follow the typing. Their texts go to a worker over the channel layer, and reach no disk."""
 
 import asyncio
+import random
 import uuid
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from typing import Any
 
-from . import failures, intake, worker
+from redis import RedisError
+
+from . import backlog, intake, notices, waiting
+from .guards import throttle
 from .scoring.errors import InputError
-from .scoring.reading import Reading
 from .scoring.results import TraitScore
-from .scoring.scorer import Scorer
-from .scoring.validation import Entry
+from .work import fleet
+from .work.preview import channel_of
 
 PAUSE_SECONDS = 0.1  # between one socket's previews
+_PATIENCE_SECONDS = 30
 
 Scores = dict[str, TraitScore]
-
-
-class _Preview:
-    def __init__(self, entries: list[Entry]) -> None:
-        self.key, self._entries = uuid.uuid4(), entries
-        self.scores: Future[Scores | InputError | None] = Future()
-        self.wanted = True
-        self._reading: Reading | None = None
-
-    def step(self, scorer: Scorer) -> dict[str, Any] | None:
-        outcome: Scores | InputError | None = None
-        try:
-            if self.wanted:
-                self._reading = self._reading or scorer.begin(self._entries)
-                self._reading.step()
-                if not self._reading.done:
-                    return {}
-                outcome = self._reading.scores()
-        except Exception as error:
-            failures.log(error)
-            outcome = failures.FAILURE
-        if self.scores.set_running_or_notify_cancel():
-            self.scores.set_result(outcome)
-        return None
 
 
 class Previews:
     """One socket's. A newer message replaces any that is waiting or being read, which then gets no reply."""
 
-    def __init__(self, reply: Callable[[dict[str, Any], Scores | InputError], Awaitable[None]]) -> None:
-        self._reply = reply
-        self._newest: dict[str, Any] | None = None
-        self._current: _Preview | None = None
-        self._loop: asyncio.Task[None] | None = None
+    def __init__(self, client: str, reply: Callable[[dict[str, Any], Scores | InputError], Awaitable[None]]) -> None:
+        self._client, self._reply = client, reply
+        self._task: asyncio.Task[None] | None = None
+        self._next_at = 0.0
 
     def offer(self, message: dict[str, Any] | None) -> None:
         """None withdraws them all."""
-        self._newest = message
-        if self._current:
-            self._current.wanted = False
-        if message and (self._loop is None or self._loop.done()):
-            self._loop = asyncio.create_task(self._run())
+        if self._task:
+            self._task.cancel()
+        self._task = asyncio.create_task(self._answer(message)) if message else None
 
-    async def _run(self) -> None:
-        while message := self._newest:
-            outcome = await self._score(message)
-            if self._newest is message and outcome is not None:
-                self._newest = None
-                await self._reply(message, outcome)
-            await asyncio.sleep(PAUSE_SECONDS)
-
-    async def _score(self, message: dict[str, Any]) -> Scores | InputError | None:
+    async def _answer(self, message: dict[str, Any]) -> None:
+        clock = asyncio.get_running_loop().time
+        await asyncio.sleep(self._next_at - clock())
+        self._next_at = clock() + PAUSE_SECONDS
         try:
-            _, entries = await intake.check(message)
+            outcome: Scores | InputError = await self._score(message)
         except InputError as error:
-            return error
-        if self._newest is not message:
-            return None
-        self._current = preview = _Preview(entries)
-        worker.enqueue(preview, worker.Urgency.PREVIEW)
-        outcome = await asyncio.wrap_future(preview.scores)
-        self._current = None
-        return outcome
+            outcome = error
+        except (TimeoutError, RedisError):
+            outcome = backlog.busy()
+        await self._reply(message, outcome)
+
+    async def _score(self, message: dict[str, Any]) -> Scores:
+        _, entries = await intake.check(message, lambda: throttle.spend(self._client, preview=True))
+        if not (workers := await asyncio.to_thread(fleet.able)):
+            raise backlog.busy()
+        key, channel = uuid.uuid4(), channel_of(random.choice(workers))
+        with waiting.following(key, stored=False) as updates:
+            try:
+                await notices.send(channel, {"id": key.hex, "entries": [(e.text, e.demographics) for e in entries]})
+                news: Any = await asyncio.wait_for(updates.get(), _PATIENCE_SECONDS)
+            except (asyncio.CancelledError, TimeoutError):
+                await notices.send(channel, {"id": key.hex})
+                raise
+        if "error" in news:
+            raise InputError(**news["error"])
+        return dict(news["scores"])

@@ -1,67 +1,128 @@
-"""`serve`: the site and its worker in one process."""
+"""`serve`: the site and, unless Redis is configured, its worker in one process."""
 
+import asyncio
 import shlex
 import sys
+from collections.abc import Coroutine
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server, twisted_loop
+from django import db
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
+from django.db import connection
 
 from personality_site import data_folder
 from personality_site.asgi import application
 
-from . import site_model, worker
-from .samples import SAMPLES
+from . import database, erasure, notices, site_model, waiting
+from .guards import wire
 from .scoring.errors import InklingError
-from .scoring.scorer import Scorer
-from .scoring.validation import validate
+from .scoring.validation import language_of
+from .work import chores, dispatch, preview, turns
+from .work.sweep import sweep
 
 _EVERY_ADDRESS = ("0.0.0.0", "[::]")
+_MIGRATION_LOCK = 0x696E6B
 
 
 class _Server(Server):  # type: ignore[misc]
     def __init__(self, host: str, port: int, greeting: str) -> None:
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        endpoints = build_endpoint_description_strings(host=host, port=port)
+        endpoints = [f"{each}:backlog=2048" for each in build_endpoint_description_strings(host=host, port=port)]
         super().__init__(application, endpoints, websocket_max_message_size=limit, websocket_max_frame_size=limit)
         self.host, self.greeting = "127.0.0.1" if host in _EVERY_ADDRESS else host, greeting
         self.failure: str | None = None
+        self._tasks: list[asyncio.Task[None]] = []
 
     def listen_success(self, port: Any) -> None:
+        build = self.http_factory.buildProtocol
+
+        def bounded(address: Any) -> Any:
+            protocol = build(address)
+            protocol.requestFactory = wire.Request
+            return protocol
+
+        self.http_factory.buildProtocol, self.ws_factory.protocol = bounded, wire.Socket
+        twisted_loop.run_in_executor(None, language_of, "So that no visitor waits for this to load.")
         print(f"Inkling is ready at http://{self.host}:{port.getHost().port}/\n{self.greeting}", flush=True)
 
     def listen_error(self, failure: Any) -> None:
-        self.failure = failure.getErrorMessage()
+        self._fail(f"{failure.getErrorMessage()} Choose another --port or --host.")
+
+    def depend_on(self, work: Coroutine[None, None, None]) -> None:
+        """A server that has lost it would look well and answer nobody, so it stops."""
+        self._tasks.append(task := twisted_loop.create_task(work))
+        task.add_done_callback(lambda _: self._fail("The passing of notices has stopped."))
+
+    def _fail(self, cause: str) -> None:
+        self.failure = cause
         self.stop()
 
 
 def serve(host: str, port: int) -> None:
     if not 0 <= port <= 65535:
         raise InklingError("The port must be from 0 to 65535.")
+    if settings.INKLING_HTTPS and not settings.INKLING_PROXIES:
+        raise InklingError("INKLING_HTTPS needs INKLING_PROXIES: the address of the proxy that speaks HTTPS.")
     host = f"[{host.strip('[]')}]" if ":" in host else host
-    call_command("migrate", verbosity=0)
-    print("Loading the model...", flush=True)
-    scorer = Scorer.on_cpu(site_model.bundle())
-    # The first reading is slow, and proves that the model works.
-    scorer.score([validate(next(iter(SAMPLES.values())), None, ())])
-
-    lines = [f"Model {scorer.bundle.version}. Submissions are stored in {data_folder.PATH}."]
-    if host in _EVERY_ADDRESS:
-        lines.append("List the names by which other machines reach this one in INKLING_ALLOWED_HOSTS.")
-    else:
+    if host not in _EVERY_ADDRESS:
         settings.ALLOWED_HOSTS.append(host)
-    if not User.objects.filter(is_superuser=True).exists():
-        lines.append(f"To review them at /admin/, create the first administrator:\n  {_program()} createsuperuser")
+    try:
+        with database.borrowed():
+            _migrate()
+            server = _Server(host, port, _greeting(host))
+    except db.Error as error:
+        raise InklingError(f"The database cannot be used: {error}") from None
 
-    server = _Server(host, port, "\n".join(lines))
-    with worker.running(scorer, twisted_loop):
+    _allow_many_sockets()
+    notices.use_loop(twisted_loop)
+    with ExitStack() as stack:
+        stack.callback(dispatch.stop)
+        if not settings.REDIS_URL:
+            stack.enter_context(turns.running())
+            stack.enter_context(chores.repeating(sweep))
+            server.depend_on(preview.listen())
+        stack.enter_context(chores.repeating(erasure.tidy))
+        server.depend_on(waiting.run())
         server.run()
     if server.failure:
-        raise InklingError(f"{server.failure} Choose another --port or --host.")
+        raise InklingError(server.failure)
+
+
+def _migrate() -> None:
+    """Of several web processes that start together on PostgreSQL, one migrates while the others wait."""
+    if connection.vendor == "sqlite":
+        call_command("migrate", verbosity=0)
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET lock_timeout = 0; SELECT pg_advisory_lock({_MIGRATION_LOCK})")
+        call_command("migrate", verbosity=0)
+        cursor.execute(f"SELECT pg_advisory_unlock({_MIGRATION_LOCK}); RESET lock_timeout")
+
+
+def _allow_many_sockets() -> None:
+    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS a lower one than it tells
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65536)), hard))
+
+
+def _greeting(host: str) -> str:
+    place = data_folder.PATH if connection.settings_dict["NAME"] == data_folder.DATABASE else "DATABASE_URL's database"
+    lines = [f"Model {site_model.bundle().version}. Submissions are stored in {place}."]
+    if settings.REDIS_URL:
+        lines.append(f"They are scored by workers. To start one:\n  {_program()} worker")
+    if host in _EVERY_ADDRESS:
+        lines.append("List the names by which other machines reach this one in INKLING_ALLOWED_HOSTS.")
+    if not User.objects.filter(is_superuser=True).exists():
+        lines.append(f"To review them at /admin/, create the first administrator:\n  {_program()} createsuperuser")
+    return "\n".join(lines)
 
 
 def _program() -> str:

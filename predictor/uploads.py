@@ -1,13 +1,14 @@
 """An uploaded file, for the readers that the command line uses."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from django.core.files.uploadedfile import UploadedFile
 
+from . import database
 from .files.documents import DOCUMENTS, check_unpacked_size, read_document
 from .scoring.errors import InputError
 from .scoring.validation import check_length
@@ -28,9 +29,12 @@ def on_disk(upload: Upload, suffixes: tuple[str, ...]) -> Iterator[Path]:
         raise InputError("unknown_format", f"{name} is not one of these kinds of file: {', '.join(suffixes)}.")
     if (upload.size or 0) > MAX_MB * 10**6:
         raise InputError("file_too_big", f"{name} is bigger than {MAX_MB} MB, which is the limit.")
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / f"upload{suffix}"
-        path.write_bytes(upload.read())
+    with ExitStack() as stack:
+        try:
+            path = Path(stack.enter_context(TemporaryDirectory())) / f"upload{suffix}"
+            path.write_bytes(upload.read())
+        except OSError as error:
+            raise database.refusal(error) from None
         try:
             check_unpacked_size(path)
             yield path

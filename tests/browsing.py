@@ -3,6 +3,8 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from .support import until
+
 PASSWORD = "a long test password"
 
 
@@ -32,7 +34,7 @@ def check_access(page):
     for scheme, width in [("dark", 360), ("light", 1280)]:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
-        page.wait_for_function("!document.getAnimations().length")  # colours may be fading
+        until(lambda: page.evaluate("!document.getAnimations().length"))  # colours may be fading
         results = Axe().run(page)
         assert results.violations_count == 0, results.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -7,6 +7,7 @@ from pathlib import Path
 import django
 import pytest
 from django.core.management import call_command
+from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,20 +16,30 @@ from predictor.scoring.network import TorchEngine
 from predictor.scoring.scorer import Scorer
 
 from . import made_up
-from .support import SHIPPED, Site, require, run
+from .services import Postgres
+from .sites import MODES, Site
+from .support import SHIPPED, require, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(scope="session")
+def common(tmp_path_factory, worker_id):
+    """A folder for what is slow to make, shared by the processes that run the tests."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _django(tmp_path_factory):
-    """No test touches the user's own data folder, cache or model."""
+def _django(tmp_path_factory, common):
+    """No test touches the user's own data folder, cache, model or servers."""
+    for name in [name for name in os.environ if name.startswith(("INKLING_", "DATABASE_URL", "REDIS_URL"))]:
+        del os.environ[name]
     os.environ["INKLING_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
-    os.environ["INKLING_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["INKLING_CACHE_DIR"] = str(common / "cache")
     os.environ["DJANGO_SETTINGS_MODULE"] = "personality_site.settings"
-    os.environ.pop("INKLING_MODEL", None)
     django.setup()
 
 
@@ -45,18 +56,25 @@ def command():
 
 
 @pytest.fixture(scope="session")
-def backbone(tmp_path_factory):
-    return made_up.write_backbone(tmp_path_factory.mktemp("backbone"))
+def backbone(common):
+    folder = common / "backbone"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            made_up.write_backbone(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
-def planted(tmp_path_factory, backbone):
+def planted(common, backbone):
     """A folder with a corpus, a recipe of DeBERTa members alone, and the bundle that `train` makes of them."""
-    folder = tmp_path_factory.mktemp("planted")
-    data = made_up.write_csv(folder / "data.csv", made_up.planted(120, seed=1))
-    recipe = made_up.write_recipe(folder / "tiny.toml", backbone, "ngram_weight = 0")
-    done = run("train", data, "--recipe", recipe, "--output", folder / "bundle")
-    assert done.returncode == 0, done.stderr
+    folder = common / "planted"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "bundle").exists():
+            folder.mkdir(exist_ok=True)
+            data = made_up.write_csv(folder / "data.csv", made_up.planted(120, seed=1))
+            recipe = made_up.write_recipe(folder / "tiny.toml", backbone, "ngram_weight = 0")
+            done = run("train", data, "--recipe", recipe, "--output", folder / "bundle")
+            assert done.returncode == 0, done.stderr
     return folder
 
 
@@ -83,9 +101,26 @@ def float32():
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory, scorer):
-    """The shipped model, served offline: `scorer` has fetched its backbone."""
-    with Site(tmp_path_factory.mktemp("site"), HF_HUB_OFFLINE=1) as running:
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+def _mode(request):
+    return {"postgres": request.getfixturevalue("postgres"), "workers": 1} if request.param == "several" else {}
+
+
+@pytest.fixture(params=MODES)
+def mode(request):
+    """What `Site` needs to run on one machine with SQLite, or as if on several with PostgreSQL and Redis."""
+    return _mode(request)
+
+
+@pytest.fixture(scope="module")
+def site(request, tmp_path_factory, scorer):
+    """The shipped model, served offline: `scorer` has fetched its backbone. See `in_both_modes`."""
+    mode = _mode(request) if hasattr(request, "param") else {}
+    with Site(tmp_path_factory.mktemp("site"), HF_HUB_OFFLINE=1, **mode) as running:
         yield running
 
 
@@ -104,12 +139,13 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """It fails the test on a script's error, or on a request to any other host."""
+    """It fails the test on a script's error, a breach of the content policy, or a request to any other host."""
     page = browser.new_page()
     errors = []
     page.on(
         "request", lambda request: request.url.startswith(("http://127.0.0.1:", "data:")) or errors.append(request.url)
     )
+    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
     page.on("dialog", lambda dialog: dialog.accept())
     page.on("pageerror", lambda error: errors.append(error))
     yield page

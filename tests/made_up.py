@@ -89,6 +89,7 @@ def tiny_model(**changes):
 
 def write_backbone(folder):
     """Laid out like microsoft/deberta-v3-large: pytorch_model.bin and spm.model."""
+    folder.mkdir(exist_ok=True)
     model = tiny_model()
     model.config.save_pretrained(folder)
     torch.save({f"deberta.{name}": weight for name, weight in model.state_dict().items()}, folder / "pytorch_model.bin")

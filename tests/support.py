@@ -2,19 +2,13 @@
 
 import json
 import os
-import re
-import sqlite3
 import subprocess
 import sys
 import time
-import urllib.error
-import urllib.request
-from contextlib import closing, contextmanager
 from pathlib import Path
+from signal import SIGKILL
 
 import pytest
-from urllib3 import encode_multipart_formdata
-from websockets.sync.client import connect
 
 ROOT = Path(__file__).parent.parent
 SHIPPED = ROOT / "models" / "default"
@@ -47,93 +41,30 @@ def until(condition, seconds=120):
     return value
 
 
-class Site:
-    """`serve` in a process of its own, on a free port."""
+class Process:
+    """A command that runs until it is stopped, and can be started again."""
 
-    def __init__(self, folder, model="", program=MANAGE, **settings):
-        self.folder, self.program, self.port = Path(folder), program, 0
-        self.data = self.folder / "data"
-        self.settings = {"INKLING_DATA_DIR": self.data, "INKLING_MODEL": model, **settings}
+    def __init__(self, log, ready, **options):
+        self.log_file, self.ready, self.options = log, ready, options
 
-    def __enter__(self):
-        self.start()
-        return self
+    def start(self, command, **options):
+        before = len(self.log)
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options, **options)
+        until(lambda: self.ready in self.log[before:] or not self.alive)
+        assert self.ready in self.log[before:], self.log
 
-    def __exit__(self, *_):
-        self.process.terminate()
-        self.process.wait(30)
-
-    def start(self):
-        with (self.folder / "log").open("w") as log:
-            command = [*self.program, "serve", "--port", str(self.port)]
-            env = environment(**self.settings)
-            self.process = subprocess.Popen(command, env=env, cwd=self.folder, stdout=log, stderr=log)
-        until(lambda: "ready at" in self.log or self.process.poll() is not None)
-        assert self.process.poll() is None, self.log
-        self.port = int(re.search(r"ready at http://127.0.0.1:(\d+)", self.log)[1])
-        self.url = f"http://127.0.0.1:{self.port}"
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+    @property
+    def alive(self):
+        return self.process.poll() is None
 
     @property
     def log(self):
-        return (self.folder / "log").read_text()
+        return self.log_file.read_text() if self.log_file.exists() else ""
 
-    def socket(self, **options):
-        return connect(f"ws://127.0.0.1:{self.port}/ws/predict/", proxy=None, max_queue=None, **options)
-
-    def http(self, path, body=None, method=None, **headers):
-        data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
-        try:
-            response = urllib.request.urlopen(urllib.request.Request(self.url + path, data, headers, method=method))
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            text = response.read().decode()
-        return response.status, json.loads(text) if "json" in response.headers.get("Content-Type", "") else text
-
-    def upload(self, path, files, **fields):
-        parts = {**fields, **{name: (file.name, file.read_bytes()) for name, file in files.items()}}
-        body, kind = encode_multipart_formdata(parts)
-        return self.http(path, body, **{"Content-Type": kind})
-
-    def download(self, path):
-        with urllib.request.urlopen(self.url + path) as response:
-            return response.read()
-
-    def finished(self, batch):
-        return until(lambda: (now := self.http(f"/api/v1/batches/{batch['id']}")[1])["status"] != "pending" and now)
-
-    def holds(self, marker):
-        """Whether any byte of the data folder, or the log, still has it."""
-        return any(marker.encode() in path.read_bytes() for path in [*self.data.rglob("*"), self.folder / "log"])
-
-    def shell(self, code):
-        done = run("shell", "-v", 0, "-c", code, **self.settings)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
-
-    def database(self):
-        connection = sqlite3.connect(self.data / "inkling.sqlite3", isolation_level=None)
-        connection.row_factory = sqlite3.Row
-        return closing(connection)
-
-    @contextmanager
-    def held(self):
-        """Meanwhile the database takes new rows, but refuses the worker's writes."""
-        with self.database() as database:
-            database.execute("CREATE TRIGGER t BEFORE UPDATE ON predictor_submission BEGIN SELECT RAISE(FAIL, ''); END")
-            try:
-                yield
-            finally:
-                database.execute("DROP TRIGGER t")
-
-    def rows(self, key=None):
-        with self.database() as database:
-            rows = database.execute("SELECT * FROM predictor_submission ORDER BY created_at").fetchall()
-        return [dict(row) for row in rows if key is None or row["id"] == key.replace("-", "")]
+    def kill(self, signal=SIGKILL):
+        self.process.send_signal(signal)
+        return self.process.wait(60)
 
 
 def send(socket, text, request_id="r1", **demographics):

@@ -9,7 +9,10 @@ from predictor.scoring.text import normalise
 from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY
+from .sites import in_both_modes
 from .support import ROOT, require, run, until
+
+pytestmark = in_both_modes
 
 PATH = "/api/v1/predictions"
 

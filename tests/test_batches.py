@@ -12,7 +12,8 @@ from predictor.scoring.graph_check import EXAMPLE
 from . import made_up
 from .browsing import check_access, downloaded, press
 from .made_up import DIARY, ESSAY, PLANS, write_csv
-from .support import CORPORA, Site, ask, receive, require, until
+from .sites import in_both_modes
+from .support import CORPORA, ask, receive, require, until
 
 PATH = "/api/v1/batches"
 ROWS = [
@@ -31,6 +32,7 @@ def results(site, batch, form="csv"):
     return site.download(f"{PATH}/{batch['id']}/results?format={form}")
 
 
+@in_both_modes
 @pytest.mark.parametrize("pooled", [False, True])
 def test_a_batch_gives_what_the_command_line_gives_and_is_erased_whole(site, command, tmp_path, pooled):
     table = write_csv(tmp_path / "t.csv", ROWS)
@@ -51,6 +53,7 @@ def test_a_batch_gives_what_the_command_line_gives_and_is_erased_whole(site, com
     assert not site.holds("batchmarker")
 
 
+@in_both_modes
 def test_a_visitor_corrects_the_columns_watches_and_adds_labels(page, site, tmp_path):
     lines = [
         ["Spring survey"],
@@ -88,6 +91,7 @@ def test_a_visitor_corrects_the_columns_watches_and_adds_labels(page, site, tmp_
     check_access(page)
 
 
+@in_both_modes
 def test_figures_are_those_of_evaluate(site, command, tmp_path):
     (section,) = site.finished(site.upload(PATH, {"file": EXAMPLE})[1])["evaluation"]["sections"]
     assert f"{section['figures']['tracks']['IRI']['r']:.4f}" in command("evaluate", EXAMPLE, "--output", tmp_path / "r")
@@ -100,6 +104,7 @@ def test_the_shared_tasks_dev_file_gets_the_stored_out_of_fold_figures(site):
     assert "out-of-fold figures for this file" in batch["evaluation"]["remarks"][1]
 
 
+@in_both_modes
 def test_a_visitor_goes_first_and_a_cancelled_batch_keeps_every_row(site, tmp_path):
     batch = site.upload(PATH, {"file": many(tmp_path, 5000)})[1]
     with site.socket() as watcher, site.socket() as visitor:
@@ -112,16 +117,6 @@ def test_a_visitor_goes_first_and_a_cancelled_batch_keeps_every_row(site, tmp_pa
     rows = list(csv.DictReader(io.StringIO(results(site, batch).decode("utf-8-sig"))))
     assert [row["id"] for row in rows] == [str(n) for n in range(5000)]
     assert [row["error"] for row in rows] == [""] * last["scored"] + ["cancelled"] * (5000 - last["scored"])
-
-
-def test_a_batch_goes_on_after_a_crash(tmp_path, tiny):
-    with Site(tmp_path, tiny) as site:
-        batch = site.upload(PATH, {"file": many(tmp_path, 400)})[1]
-        until(lambda: 0 < site.http(f"{PATH}/{batch['id']}")[1]["scored"] < 400)
-        site.kill()
-        site.start()
-        assert site.finished(batch)["scored"] == 400
-        assert [json.loads(line)["status"] for line in results(site, batch, "jsonl").splitlines()] == ["done"] * 400
 
 
 def packed(path):

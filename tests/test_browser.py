@@ -9,7 +9,7 @@ from predictor.scoring.validation import Entry
 
 from .browsing import check_access, press, submit
 from .made_up import DIARY, ESSAY, PLANS, long_text, write_docx
-from .support import Site
+from .sites import Site
 
 
 def shown(page, trait):

@@ -8,7 +8,8 @@ from predictor.scoring.demographics import as_numbers
 from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY
-from .support import SHIPPED, Site, ask
+from .sites import Site
+from .support import SHIPPED, ask
 
 
 @pytest.fixture(scope="module")

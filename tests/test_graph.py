@@ -21,7 +21,8 @@ from predictor.scoring.validation import Entry
 from predictor.training.recipe import load_recipe
 
 from .made_up import ESSAY, long_text
-from .support import CORPORA, MANAGE, Site, require, run, until
+from .sites import Site
+from .support import CORPORA, MANAGE, require, run, until
 
 
 @pytest.fixture

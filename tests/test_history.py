@@ -9,6 +9,7 @@ from predictor.scoring.validation import Entry
 
 from .browsing import check_access, downloaded, press, save
 from .made_up import DIARY, ESSAY, PLANS
+from .sites import in_both_modes
 
 
 def tick(page, *texts):
@@ -16,6 +17,7 @@ def tick(page, *texts):
         page.get_by_role("checkbox", name=text[:40]).last.check()
 
 
+@in_both_modes
 def test_a_browser_reopens_compares_pools_downloads_and_deletes_its_results(page, site, scorer):
     formula = f"=historymarker {PLANS}"
     for text in (ESSAY, DIARY, formula):

@@ -12,7 +12,8 @@ import pytest
 from predictor.scoring.validation import Entry
 
 from .made_up import ESSAY
-from .support import ROOT, Site, ask, require, run
+from .sites import Site
+from .support import ROOT, ask, require, run
 
 
 def wheel(folder):

@@ -2,21 +2,23 @@
 
 import csv
 import io
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from .browsing import check_access, downloaded, press, sign_in
 from .made_up import DIARY, ESSAY, PLANS, long_text, write_csv
-from .support import Site, run, until
+from .sites import Site
+from .support import until
 
 PATH = "/api/v1/predictions"
 MARKUP = "<img src=x onerror=boom()> reviewmarker"
 
 
 @pytest.fixture
-def own(tmp_path, tiny):
-    with Site(tmp_path, tiny) as site:
+def own(tmp_path, tiny, mode):
+    with Site(tmp_path, tiny, **mode) as site:
         yield site
 
 
@@ -97,7 +99,7 @@ def test_nothing_expires_unless_the_site_sets_a_period(own, tmp_path):
         database.execute("UPDATE predictor_batch SET created_at = '2001-01-01'")
     own.kill()
     own.start()
-    own.http(PATH, {"text": DIARY})  # the worker tidies before it scores
+    time.sleep(1)  # it tidies as it starts
     assert own.http(f"{PATH}/{old['id']}")[0] == 200
 
     own.kill()
@@ -106,9 +108,3 @@ def test_nothing_expires_unless_the_site_sets_a_period(own, tmp_path):
     until(lambda: not own.holds("oldmarker"))
     assert own.http(f"{PATH}/{new['id']}")[0] == 200
     assert "for 30 days" in own.http("/")[1]
-
-
-@pytest.mark.parametrize("value", ["0", "-1", "a month"])
-def test_a_period_that_is_no_number_of_days_stops_the_start(tmp_path, value):
-    done = run("serve", "--port", 0, INKLING_DATA_DIR=tmp_path, INKLING_RETENTION_DAYS=value)
-    assert (done.returncode, "INKLING_RETENTION_DAYS" in done.stderr) == (1, True)

@@ -3,7 +3,8 @@ import stat
 from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY, long_text
-from .support import Site, receive, run, send, until
+from .sites import Site
+from .support import receive, run, send, until
 
 
 def test_the_first_start_sets_up_a_private_data_folder_and_no_account(site):

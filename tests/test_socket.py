@@ -7,7 +7,10 @@ from websockets.exceptions import InvalidStatus
 from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY, PLANS, long_text
+from .sites import in_both_modes
 from .support import ask, receive, replies, send
+
+pytestmark = in_both_modes
 
 
 def test_a_text_is_accepted_stored_and_scored(site, scorer):
@@ -25,9 +28,9 @@ def test_a_text_is_accepted_stored_and_scored(site, scorer):
     (row,) = site.rows(result["id"])
     assert (row["text"], row["source"], row["model"]) == (ESSAY, "socket", scorer.bundle.version)
     assert json.loads(row["demographics"]) == {"gender": 2, "age": 22}
-    with site.database() as database:
-        (stored,) = database.execute("SELECT content FROM predictor_result WHERE submission_id = ?", [row["id"]])
+    (stored,) = site.sql(f"SELECT content FROM predictor_result WHERE submission_id = '{row['id']}'")
     assert json.loads(stored["content"]) == expected
+    assert list(result["scores"]) == list(expected["scores"])
     assert row["created_at"] <= row["started_at"] <= row["completed_at"]
 
 
@@ -109,11 +112,12 @@ def test_a_socket_may_have_a_hundred_requests_in_flight(site):
 
 
 def test_a_locked_database_refuses_rather_than_accepts(site):
-    with site.socket() as socket, site.database() as database:
-        database.execute("BEGIN IMMEDIATE")
-        refused = ask(socket, PLANS)
-        database.execute("ROLLBACK")
-        assert refused["error"]["code"] == "storage_failed"
+    before = len(site.rows())
+    with site.socket() as socket:
+        with site.locked():
+            send(socket, PLANS)
+            refused = replies(socket)
+        assert ([reply["error"]["code"] for reply in refused], len(site.rows())) == (["storage_failed"], before)
         assert ask(socket, PLANS)["type"] == "result"
 
 

@@ -9,7 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from .interfaces import MANAGE, Timings, serving, settings
+from ..processes import MANAGE, serving, settings
+from .interfaces import Timings
 from .timing import corpus, milliseconds, seconds
 
 ROWS = 200_000
@@ -42,7 +43,7 @@ def _fill(path: Path) -> None:
 def admin(folder: Path) -> Timings:
     _fill(folder / "data" / "inkling.sqlite3")
     cookie = subprocess.check_output([*MANAGE, "shell", "-v", "0", "-c", _SIGN_IN], env=settings(folder), text=True)
-    with serving(folder) as (address, _, _):
+    with serving(settings(folder)) as (address, _, _):
         for name, query in PAGES.items():
             url = f"http://{address}admin/predictor/submission/{query}"
             get = partial(

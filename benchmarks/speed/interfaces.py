@@ -1,14 +1,11 @@
-"""Each interface as a user calls it, on short and long inputs. Memory is read as Linux reports it."""
+"""Each interface as a user calls it, on short and long inputs."""
 
 import csv
 import json
-import os
 import subprocess
-import sys
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -18,33 +15,10 @@ from websockets.sync.client import ClientConnection, connect
 
 from predictor.scoring.graph_check import EXAMPLE
 
-from .timing import MODEL, PARAGRAPH, ROOT, corpus, milliseconds, prose, seconds
-
-MANAGE = [sys.executable, str(ROOT / "manage.py")]
+from ..processes import MANAGE, megabytes, serving, settings
+from .timing import PARAGRAPH, corpus, milliseconds, prose, seconds
 
 Timings = Iterator[tuple[str, str]]
-
-
-def _peak_megabytes(process: int) -> int:
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
-    return int(status.get("VmHWM", "0").split()[0]) // 1000
-
-
-def settings(folder: Path) -> dict[str, str]:
-    own = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": folder / "cache", "INKLING_MODEL": MODEL}
-    return {**os.environ, **{name: str(path) for name, path in own.items()}}
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[tuple[str, int, float]]:
-    """The address, the process, and the time that it took to be ready."""
-    start, command = time.perf_counter(), [*MANAGE, "serve", "--port", "0"]
-    with subprocess.Popen(command, env=settings(folder), stdout=subprocess.PIPE, text=True) as own:
-        try:
-            address = next(line for line in own.stdout or () if "ready at" in line).split("//")[1].strip()
-            yield address, own.pid, time.perf_counter() - start
-        finally:
-            own.terminate()
 
 
 def _wait_for(socket: ClientConnection, kind: str) -> None:
@@ -82,9 +56,12 @@ def _batch(address: str, socket: ClientConnection, rows: int = 2000) -> Timings:
 
 
 def site(folder: Path) -> Timings:
-    with serving(folder) as (_, _, ready):
+    with serving(settings(folder)) as (_, _, ready):
         yield "`serve`, first start, which builds the graph", milliseconds(ready)
-    with serving(folder) as (address, process, ready), connect(f"ws://{address}ws/predict/", proxy=None) as socket:
+    with (
+        serving(settings(folder)) as (address, process, ready),
+        connect(f"ws://{address}ws/predict/", proxy=None) as socket,
+    ):
         yield "`serve`, second start", milliseconds(ready)
         for words, repeats in [(PARAGRAPH, 101), (1500, 7), (15000, 3)]:
             yield f"Socket, {words:,} words", milliseconds(seconds(partial(_ask, socket, prose(words)), repeats))
@@ -100,7 +77,7 @@ def site(folder: Path) -> Timings:
             yield f"HTTP, {words:,} words", milliseconds(seconds(post, repeats))
         yield f"Socket, a preview of {PARAGRAPH} words", milliseconds(median(_preview(socket) for _ in range(11)))
         yield from _batch(address, socket)
-        yield "`serve`, peak memory after all that", f"{_peak_megabytes(process)} MB"
+        yield "`serve`, peak memory after all that", f"{megabytes(process)} MB"
 
 
 def _run(folder: Path, *arguments: object) -> str:
@@ -108,7 +85,7 @@ def _run(folder: Path, *arguments: object) -> str:
     command = [*MANAGE, *map(str, arguments)]
     with subprocess.Popen(command, env=settings(folder), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as own:
         while own.poll() is None:
-            peak = max(peak, _peak_megabytes(own.pid))
+            peak = max(peak, megabytes(own.pid))
             time.sleep(0.02)
     if own.returncode:
         raise subprocess.CalledProcessError(own.returncode, command)

@@ -1,12 +1,13 @@
 """Making, starting and cancelling a batch, for the pages and the API alike."""
 
+import hashlib
 from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
 from django.db import transaction
 
-from .. import erasure, site_model, uploads, worker
+from .. import backlog, erasure, site_model, uploads
 from ..files import columns
 from ..files.records import Record, records_of, with_gold
 from ..files.tables import Table, read_table, with_guessed_header
@@ -14,7 +15,9 @@ from ..models import Batch, BatchRow
 from ..parts import parts_of
 from ..scoring.demographics import FIELDS
 from ..scoring.errors import InputError
-from .job import BatchJob
+from ..work import dispatch
+from ..work.batch import BatchJob
+from ..work.turns import Urgency
 from .rows import record_of, stored
 
 MAX_ROWS = 20_000
@@ -53,10 +56,11 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
         raise InputError("missing_column", f"Say which column of {batch.name} holds the text.")
     if by_author and "author" not in places:
         raise InputError("missing_column", "To pool an author's texts, say which column holds the author.")
+    backlog.check_rows()
     kept = {role: place for role, place in places.items() if role in roles()}
     records = list(records_of(Table(table["header"], iter(table["rows"])), kept, batch.name))
     rows = [
-        BatchRow(batch=batch, author=record.author, record=stored(record))
+        BatchRow(batch=batch, author=_hashed(record.author), record=stored(record))
         for record in (_with_gold(records, gold) if gold else records)
     ]
     with transaction.atomic():
@@ -68,7 +72,11 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
             return  # a second click
         BatchRow.objects.bulk_create(rows)
     erasure.clear_traces()
-    worker.enqueue(BatchJob(batch.id), worker.Urgency.BULK)
+    dispatch.send(BatchJob(batch.id), Urgency.BULK)
+
+
+def _hashed(author: str) -> str:
+    return author and hashlib.sha256(ascii(author).encode()).hexdigest()[:32]
 
 
 def add_gold(batch: Batch, gold: uploads.Upload) -> None:

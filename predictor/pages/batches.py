@@ -11,6 +11,8 @@ from .. import downloads, erasure, uploads, visitors
 from ..batches import lifecycle, outcome
 from ..files import columns, wassa
 from ..files.documents import MAX_UNPACKED_MB
+from ..guards import throttle
+from ..guards.api import status_of
 from ..models import Batch
 from ..scoring.errors import InputError
 from ..scoring.graph_check import EXAMPLE
@@ -26,6 +28,7 @@ def batches(request: HttpRequest) -> HttpResponse:
     visitor, error = visitors.of(request.COOKIES), None
     if request.method == "POST":
         try:
+            throttle.spend(throttle.client_of(request))
             draft = lifecycle.read(request.FILES.get("table"), visitor)
             draft.save()
             return redirect("pages:batch", draft.id)
@@ -38,7 +41,7 @@ def batches(request: HttpRequest) -> HttpResponse:
         "max_rows": f"{lifecycle.MAX_ROWS:,}",
         "max_unpacked": MAX_UNPACKED_MB,
     }
-    return render(request, "batches.html", context, status=400 if error else 200)
+    return render(request, "batches.html", context, status=status_of(error))
 
 
 @require_safe
@@ -59,7 +62,7 @@ def batch(request: HttpRequest, key: UUID) -> HttpResponse:
         context |= _columns(request, own.table)
     elif outcome.is_over(own):
         context |= _findings(own)
-    return render(request, "batch.html", context, status=400 if error else 200)
+    return render(request, "batch.html", context, status=status_of(error))
 
 
 def _act(request: HttpRequest, own: Batch) -> HttpResponse:
@@ -68,6 +71,7 @@ def _act(request: HttpRequest, own: Batch) -> HttpResponse:
             places = {r: int(v) for r in lifecycle.roles() if (v := request.POST.get(r, "")).isdecimal() and len(v) < 4}
             lifecycle.start(own, places, "by_author" in request.POST, request.FILES.get("gold"))
         case "gold" if outcome.is_over(own):
+            throttle.spend(throttle.client_of(request))
             lifecycle.add_gold(own, request.FILES.get("gold"))
         case "cancel":
             lifecycle.cancel(own)

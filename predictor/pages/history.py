@@ -13,6 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from .. import downloads, erasure, intake, visitors
+from ..guards import throttle
+from ..guards.api import status_of
 from ..models import Submission
 from ..scoring import demographics
 from ..scoring.errors import InputError
@@ -55,7 +57,7 @@ def history(request: HttpRequest) -> HttpResponse:
             error = refused
     page = Paginator(own.defer("text").annotate(opening=Left("text", 200)), _PAGE).get_page(request.GET.get("page"))
     context = {"page": page, "keys": keys, "error": error}
-    return render(request, "history.html", context, status=400 if error else 200)
+    return render(request, "history.html", context, status=status_of(error))
 
 
 def _keys(values: list[str]) -> list[UUID]:
@@ -80,7 +82,8 @@ def _pool(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
     given = demographics.merge([row.demographics for row in chosen])
     _need(all(row.demographics.items() <= given.items() for row in chosen), "These differ in their demographics.")
     message = {"texts": texts, "demographics": given, "demographic_effect": True}
-    submission = async_to_sync(intake.draft)(message, Submission.Source.PAGE, visitors.of(request.COOKIES))
+    client, visitor = throttle.client_of(request), visitors.of(request.COOKIES)
+    submission = async_to_sync(intake.draft)(message, Submission.Source.PAGE, client, visitor)
     async_to_sync(intake.accept_and_wait)(submission)
     return redirect("pages:result", submission.id)
 

@@ -9,8 +9,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from .. import intake, site_model, uploads, visitors
-from ..api_guard import refusal
 from ..files.documents import DOCUMENTS
+from ..guards import throttle
+from ..guards.api import refusal, status_of
 from ..models import Submission
 from ..samples import SAMPLES
 from ..scoring import demographics, validation
@@ -24,9 +25,7 @@ async def home(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
             if "document" in request.FILES:  # it is shown before it is scored, as with scripts
-                text = "\n\n".join(
-                    [text, await asyncio.to_thread(uploads.text_of, request.FILES.get("document"))]
-                ).strip()
+                text = f"{text}\n\n{await asyncio.to_thread(_text_of, request)}".strip()
             elif sample := SAMPLES.get(request.POST.get("sample", "")):
                 text = f"{text}\n\n{sample}".strip()
             else:
@@ -45,16 +44,15 @@ async def home(request: HttpRequest) -> HttpResponse:
         "min_words": validation.MIN_WORDS,
         "max_characters": validation.MAX_CHARACTERS,
     }
-    return render(request, "index.html", context, status=400 if error else 200)
+    return render(request, "index.html", context, status=status_of(error))
 
 
 async def _submit(request: HttpRequest, text: str) -> HttpResponse:
     given = {name: request.POST.get(name) for name in demographics.FIELDS}
     visitor, request_id = visitors.of(request.COOKIES), request.POST.get("request_id")
     message = {"text": text, "demographics": given, "demographic_effect": True}
-    submission = await intake.draft(
-        message, Submission.Source.PAGE, visitor, (visitor, request_id) if visitor else None
-    )
+    sender = (visitor, request_id) if visitor else None
+    submission = await intake.draft(message, Submission.Source.PAGE, throttle.client_of(request), visitor, sender)
     await intake.accept_and_wait(submission)
     return redirect("pages:result", submission.id)
 
@@ -64,10 +62,15 @@ def _field(name: str, value: str) -> dict[str, Any]:
     return {"name": name, "label": label, "value": value, "categories": demographics.CATEGORIES.get(name)}
 
 
+def _text_of(request: HttpRequest) -> str:
+    throttle.spend(throttle.client_of(request))
+    return uploads.text_of(request.FILES.get("document"))
+
+
 @require_POST
 def document(request: HttpRequest) -> HttpResponse:
     """A dropped document's text. Nothing is kept."""
     try:
-        return JsonResponse({"text": uploads.text_of(request.FILES.get("document"))})
+        return JsonResponse({"text": _text_of(request)})
     except InputError as error:
         return refusal(error)

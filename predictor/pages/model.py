@@ -3,6 +3,7 @@
 from functools import cache
 from threading import Lock
 
+from csp.decorators import csp_update
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -44,6 +45,7 @@ def _plots() -> list[str]:
 
 
 @require_safe
+@csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]  # as matplotlib draws
 def plot(request: HttpRequest, number: int) -> HttpResponse:
     with _plotting:
         plots = _plots()

@@ -10,11 +10,13 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from .. import downloads, worker
+from .. import downloads
 from ..files import sheets
-from ..jobs import Job
 from ..models import Review, Submission
 from ..parts import parts_of
+from ..work import dispatch
+from ..work.submission import Job
+from ..work.turns import Urgency
 
 
 def _in_parts(rows: QuerySet[Submission]) -> list[list[UUID]]:
@@ -39,9 +41,11 @@ def score_again(rows: QuerySet[Submission]) -> int:
     count, pending = 0, Submission.Status.PENDING
     for keys in _in_parts(rows.exclude(status=pending)):
         part = Submission.objects.filter(id__in=keys)
-        count += part.update(status=pending, attempts=0, queued_at=timezone.now(), completed_at=None, error=None)
+        count += part.update(
+            status=pending, urgent=False, attempts=0, queued_at=timezone.now(), completed_at=None, error=None
+        )
         for key in keys:
-            worker.enqueue(Job(key), worker.Urgency.BULK)
+            dispatch.send(Job(key), Urgency.BULK)
     return count
 
 

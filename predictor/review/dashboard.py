@@ -4,7 +4,9 @@ from datetime import timedelta
 from typing import Any
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, JSONField
+from django.db.models.fields.json import KeyTransform
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from .. import site_model
@@ -27,7 +29,8 @@ def figures() -> dict[str, Any]:
     waits = [
         (end - start).total_seconds() * 1000 for start, end in done.values_list("queued_at", "completed_at") if end
     ]
-    contents = Result.objects.order_by("-id").values_list("content__model", "content__scores")[:RECENT]
+    newest = Result.objects.order_by("-id").alias(json=Cast("content", JSONField()))
+    contents = newest.values_list(KeyTransform("model", "json"), KeyTransform("scores", "json"))[:RECENT]
     scores = [own for model, own in contents if model == bundle.version]
     return {
         "statuses": _counts("status", Submission.Status.choices),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -71,11 +71,15 @@ class Calibration(BaseModel):
         low, high = np.interp([10, 90], PERCENTS, self.people[trait]) if trait in self.people else (np.nan, np.nan)
         return float(low), float(high)
 
+    @cached_property
+    def _ends(self) -> dict[str, tuple[float, float]]:
+        every = {trait: [q for case in self.cases for q in case.traits[trait].scores] for trait in self.cases[0].traits}
+        return {trait: (min(scores), max(scores)) for trait, scores in every.items()}
+
     def has_seen(self, scores: Mapping[str, float]) -> bool:
         """Whether each is near the out-of-fold scores. The margin is for training texts, whose scores are bolder."""
         for trait, score in scores.items():
-            low = min(case.traits[trait].scores[0] for case in self.cases)
-            high = max(case.traits[trait].scores[-1] for case in self.cases)
+            low, high = self._ends[trait]
             if max(low - score, score - high) > _MARGIN * (high - low):
                 return False
         return True

@@ -1,5 +1,7 @@
 """The failures that are reported to a user as a message rather than a traceback."""
 
+from typing import Any
+
 from pydantic import ValidationError
 
 
@@ -14,12 +16,12 @@ class BundleError(InklingError):
 class InputError(InklingError):
     """A refused request or row. Each cause has one code."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, retry_after: int = 0) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.retry_after = code, retry_after
 
-    def as_json(self) -> dict[str, str]:
-        return {"code": self.code, "message": str(self)}
+    def as_json(self) -> dict[str, Any]:
+        return {"code": self.code, "message": str(self)} | ({"retry_after": s} if (s := self.retry_after) else {})
 
 
 def describe(error: ValidationError) -> str:

@@ -1,8 +1,11 @@
 """A bundle's DeBERTa members as ONNX graphs: the engine for the CPU. It needs no PyTorch."""
 
+import math
 import os
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import get_ident
 
 import numpy as np
 import onnxruntime
@@ -14,6 +17,8 @@ from .windows import Passage
 
 INPUT = "word_vectors"
 TOKENIZER_FILE = "tokenizer.json"
+
+_CROWD_SECONDS = 0.02  # a caller who read so recently is about to read again
 
 
 class Layout(BaseModel):
@@ -40,22 +45,31 @@ def session(path: Path, threads: int) -> onnxruntime.InferenceSession:
 
 
 class GraphEngine:
-    def __init__(self, folder: Path, layout: Layout, threads: int) -> None:
+    """With several `lanes`, that many callers may read at once. Each then has its share of the threads."""
+
+    def __init__(self, folder: Path, layout: Layout, threads: int, lanes: int = 1) -> None:
         self.precision = layout.precision
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self.widths = {member: len(shift) for member, shift in layout.shifts.items()}
         self._shifts = {member: np.array(shift, np.float32) for member, shift in layout.shifts.items()}
+        self._members, numbers = layout.graphs, range(len(layout.graphs))
         # Word vectors are most of the weights. Mapped from their file, only the rows in use take memory.
-        self._graphs = [
-            (members, session(folder / f"{n}.onnx", threads), np.load(folder / f"{n}.npy", mmap_mode="r"))
-            for n, members in enumerate(layout.graphs)
-        ]
+        self._vectors = [np.load(folder / f"{n}.npy", mmap_mode="r") for n in numbers]
+        self._wide = [session(folder / f"{n}.onnx", threads) for n in numbers]
+        self._narrow = [session(folder / f"{n}.onnx", threads // lanes) for n in numbers] if lanes > 1 else self._wide
+        self._last_reads: dict[int, float] = {}  # by caller
 
     def read(self, passages: Sequence[Passage]) -> Iterator[dict[str, Floats]]:
         """Each passage is read alone: in a batch, int8 would take its scale from the others."""
         for passage in passages:
             read: dict[str, Floats] = {}
-            for members, graph, vectors in self._graphs:
-                outputs = graph.run(None, {INPUT: vectors[list(passage.ids)][None]})
-                read |= {member: each[0] + self._shifts[member] for member, each in zip(members, outputs, strict=True)}
+            self._last_reads[get_ident()] = math.inf
+            crowded = sum(at > time.monotonic() - _CROWD_SECONDS for at in list(self._last_reads.values())) > 1
+            try:
+                graphs = self._narrow if crowded else self._wide
+                for members, graph, vectors in zip(self._members, graphs, self._vectors, strict=True):
+                    outputs = graph.run(None, {INPUT: vectors[list(passage.ids)][None]})
+                    read |= {name: each[0] + self._shifts[name] for name, each in zip(members, outputs, strict=True)}
+            finally:
+                self._last_reads[get_ident()] = time.monotonic()
             yield read

@@ -31,14 +31,14 @@ class _Index(BaseModel):
     checksums: dict[str, int]
 
 
-def open_graph(bundle: Bundle, threads: int) -> GraphEngine:
+def open_graph(bundle: Bundle, threads: int, lanes: int = 1) -> GraphEngine:
     folder = folder_of(bundle)
     if not (layout := _intact(folder)):
         _run_build(bundle)
         layout = _Index.model_validate_json((folder / _INDEX_FILE).read_bytes()).layout
     with suppress(OSError):  # a cache may be read-only
         os.utime(folder)
-    return GraphEngine(folder, layout, threads)
+    return GraphEngine(folder, layout, threads, lanes)
 
 
 def folder_of(bundle: Bundle) -> Path:

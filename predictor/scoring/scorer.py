@@ -16,12 +16,12 @@ class Scorer:
         self.ensemble = Ensemble(bundle, engine)
 
     @classmethod
-    def on_cpu(cls, bundle: Bundle, threads: int = 0) -> "Scorer":
-        """Reads a passage on this many threads, or on every core."""
+    def on_cpu(cls, bundle: Bundle, threads: int = 0, lanes: int = 1) -> "Scorer":
+        """Reads a passage on this many threads, or on every core. So many `lanes` may share them."""
         from .graph import cores  # imported late: much that names a Scorer makes none
         from .graph_cache import open_graph
 
-        return cls(bundle, open_graph(bundle, threads or cores()))
+        return cls(bundle, open_graph(bundle, threads or cores(), lanes))
 
     def begin(self, entries: Sequence[Entry], contrast: bool = False) -> Reading:
         """`entries` are one text, or several by one author."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from threading import Lock
 
 import py3langid
 import regex
@@ -28,6 +29,7 @@ _COMMON_ENGLISH = frozenset(
 )
 _SURELY_ENGLISH = 0.4
 _SURELY_NO_SENTENCES = 0.04
+_identifying = Lock()
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,11 @@ def check_length(text: str) -> None:
         raise InputError("too_long", f"The text has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.")
 
 
+def language_of(text: str) -> str:
+    with _identifying:  # the first call takes half a second to load the identifier, which every thread would do
+        return str(py3langid.classify(text)[0])
+
+
 def _check_prose(text: str) -> None:
     if not text:
         raise InputError("empty_text", f"There is no text. Paste or type at least {MIN_WORDS} words.")
@@ -91,8 +98,7 @@ def _check_prose(text: str) -> None:
     common = sum(counts[word] for word in _COMMON_ENGLISH) / len(all_words)
     if common >= _SURELY_ENGLISH:
         return
-    language, _ = py3langid.classify(" ".join(all_words))
-    if language not in ("en", "pcm", "zxx"):  # loose English passes for Nigerian Pidgin, or for no language
+    if language_of(" ".join(all_words)) not in ("en", "pcm", "zxx"):  # loose English passes for Nigerian Pidgin, or for no language
         raise not_english
     if common < _SURELY_NO_SENTENCES:
         raise not_prose

@@ -3,8 +3,9 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from . import intake
-from .scoring.errors import InputError
+from .. import metrics
+from ..scoring.errors import InputError
+from . import origins
 
 _PREFIX = "/api/"
 _STATUS = {
@@ -13,20 +14,27 @@ _STATUS = {
     "method_not_allowed": 405,
     "not_finished": 409,
     "file_too_big": 413,
+    "body_too_big": 413,
+    "rate_limited": 429,
+    "busy": 503,
     "storage_failed": 503,
 }
 
 
+def status_of(error: InputError | None) -> int:
+    return _STATUS.get(error.code, 400) if error else 200
+
+
 def refusal(error: InputError) -> HttpResponse:
-    return JsonResponse({"error": error.as_json()}, status=_STATUS.get(error.code, 400))
+    metrics.REFUSED.labels(error.code).inc()
+    headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
+    return JsonResponse({"error": error.as_json()}, status=status_of(error), headers=headers)
 
 
 class ApiMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         """No cookie grants anything here, so the check of the origin stands in for a CSRF token."""
-        if request.path.startswith(_PREFIX) and not intake.is_own_origin(
-            request.headers.get("Origin"), request.get_host()
-        ):
+        if request.path.startswith(_PREFIX) and not origins.is_own(request.headers.get("Origin"), request.get_host()):
             return refusal(InputError("foreign_origin", "Pages of other sites may not call this API."))
         return None
 

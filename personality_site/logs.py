@@ -1,0 +1,20 @@
+"""What may stand in a log, whichever library writes it."""
+
+import logging
+import re
+import traceback
+from typing import Any
+
+_ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_QUERY = re.compile(r"(/[^\s?]*)\?\S+")
+
+
+class Formatter(logging.Formatter):
+    """An id grants access, and a query or an exception's message may quote a text, so all three are left out."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return _QUERY.sub(r"\1", _ID.sub("ID", super().format(record)))
+
+    def formatException(self, ei: Any) -> str:
+        kind, _, frames = ei
+        return "".join([*traceback.format_tb(frames), getattr(kind, "__name__", "")])

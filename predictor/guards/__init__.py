@@ -1,0 +1,1 @@
+"""What keeps a site that anybody can reach safe and up."""

@@ -1,0 +1,23 @@
+"""`manage.py`, but a text with the word POISON kills the process that reads it."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from personality_site.cli import main
+from predictor.scoring.ensemble import Ensemble
+
+readings = Ensemble.readings
+
+
+def poisoned(self, window, states):
+    if "POISON" in window.text:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return readings(self, window, states)
+
+
+Ensemble.readings = poisoned
+main()
