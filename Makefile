@@ -22,6 +22,6 @@ lint: .venv/installed-dev
 	$(PIP) -r requirements.txt
 	touch $@
 
-.venv/installed-dev: .venv/installed requirements-dev.txt
+.venv/installed-dev: .venv/installed requirements-dev.txt requirements-research.txt
 	$(PIP) -r requirements.txt -r requirements-dev.txt
 	touch $@

@@ -11,7 +11,7 @@ from predictor.training.crossvalidation import HeldOut, cross_validate
 from predictor.training.figures import Judge
 from predictor.training.folds import assign_folds
 from predictor.training.heads import fit_numbers
-from predictor.training.members import Trainer
+from predictor.training.members import EnsembleTrainer
 from predictor.training.recipe import Recipe, load_recipe
 from predictor.training.report import by_track
 from predictor.training.vocabulary import fit_usage
@@ -37,7 +37,7 @@ Scores = Callable[[HeldOut], dict[str, float]]
 
 class Run:
     def __init__(self, data: Path, recipe: Recipe, work: Work) -> None:
-        self.trainer = trainer = Trainer(corpora.load(data, recipe, essays=False), recipe, work)
+        self.trainer = trainer = EnsembleTrainer(corpora.load(data, recipe, essays=False), recipe, work)
         self.fold_of = assign_folds(trainer.authors, recipe.folds, recipe.seed)
         scales, usage = trainer.targets(set(trainer.authors)).scales, fit_usage(trainer.corpora)
         self.judge = Judge(cross_validate(trainer, self.fold_of), trainer.corpora, scales, usage)

@@ -8,7 +8,7 @@ import numpy as np
 from predictor.files.text_table import text_table
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.network import TorchEngine
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 from predictor.scoring.traits import Floats
 from predictor.scoring.validation import Entry
 from predictor.training.corpora import Author
@@ -18,7 +18,7 @@ from . import corpora
 from .speed.timing import MODEL
 
 
-def _scores(scorer: Scorer, texts: Sequence[str]) -> Floats:
+def _scores(scorer: EnsembleScorer, texts: Sequence[str]) -> Floats:
     readings = [scorer.begin([Entry(text, {})]) for text in texts]
     scorer.finish(readings)
     return np.array([[each["score"] for each in reading.scores().values()] for reading in readings])
@@ -28,7 +28,7 @@ def _r(one: Floats, other: Floats) -> Floats:
     return np.array([np.corrcoef(a, b)[0, 1] for a, b in zip(one.T, other.T, strict=False)])
 
 
-def against_float32(graph: Scorer, exact: Scorer, authors: Sequence[Author]) -> dict[str, str]:
+def against_float32(graph: EnsembleScorer, exact: EnsembleScorer, authors: Sequence[Author]) -> dict[str, str]:
     """Text only, since demographics would raise the r between the two."""
     ours, theirs = (_scores(scorer, [author.texts[0] for author in authors]) for scorer in (graph, exact))
     labels = np.array([list(author.labels.values()) for author in authors])
@@ -40,7 +40,7 @@ def against_float32(graph: Scorer, exact: Scorer, authors: Sequence[Author]) -> 
     }
 
 
-def removal(scorer: Scorer, texts: Sequence[str], share: float = 0.2) -> tuple[Floats, Floats]:
+def removal(scorer: EnsembleScorer, texts: Sequence[str], share: float = 0.2) -> tuple[Floats, Floats]:
     """For each text, how far one trait's score falls without its top sentences, and without as many random ones."""
     traits, random, falls = list(scorer.manifest.traits), Random(0), []
     for number, text in enumerate(texts):
@@ -57,7 +57,7 @@ def removal(scorer: Scorer, texts: Sequence[str], share: float = 0.2) -> tuple[F
 
 def main() -> None:
     bundle, precisions, removals = Bundle.open(MODEL), [], []
-    graph, exact = Scorer.on_cpu(bundle), Scorer(bundle, TorchEngine(bundle))
+    graph, exact = EnsembleScorer.on_cpu(bundle), EnsembleScorer(bundle, TorchEngine(bundle))
     wassa, essays = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"), essays=True)
     for corpus, count in [(wassa, 426), (essays, 100)]:
         authors = Random(0).sample(corpus.authors, count)

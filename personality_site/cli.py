@@ -8,7 +8,7 @@ from django.core.management import execute_from_command_line
 
 from . import data_folder
 
-_STORE_NOTHING = {"predict", "train", "evaluate", "export", "help", "--help", "-h", "--version"}
+_STORE_NOTHING = {"predict", "train", "evaluate", "compare", "export", "help", "--help", "-h", "--version"}
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or ROOT / "models" / "default").expanduser()
+INKLING_QUESTIONNAIRES = env.str("INKLING_QUESTIONNAIRES", "")
 INKLING_RETENTION_DAYS = read("INKLING_RETENTION_DAYS", environment.positive, "a number of days above zero, or unset")
 INKLING_RATE_LIMIT = read("INKLING_RATE_LIMIT", environment.rate, "a rate such as 60/minute, or off", "1200/minute")
 INKLING_BACKLOG = read("INKLING_BACKLOG", environment.count, "a whole number above zero", "2000") or 0

@@ -111,8 +111,10 @@ class PredictConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _update(self, key: UUID, update: waiting.Update) -> None:
         request = self.in_flight[key]
         kind, content = _reply_to(request, update)
+        if request.html and isinstance(update, Submission) and kind == "result":
+            content["html"] = await waiting.in_reader(panel.draw, update)
         if kind != "partial" and content.get("status") != Batch.Status.PENDING:
-            del self.in_flight[key]
+            self.in_flight.pop(key)
             waiting.forget(key, self._update)
         await self._reply(kind, request, **{**content, "id": str(key)})
 
@@ -133,7 +135,7 @@ def _reply_to(request: Request, update: waiting.Update) -> tuple[str, dict[str, 
         return "progress", update.as_json()
     if update.status == Submission.Status.FAILED:
         return "error", {"error": update.error}
-    return "result", {"result": update.as_json(), **({"html": panel.draw(update)} if request.html else {})}
+    return "result", {"result": update.as_json()}
 
 
 def _request(message: dict[str, Any]) -> Request:

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from .models import Batch, Submission
+from .models import Answers, Batch, Submission
 from .parts import SIZE, parts_of
 
 _log_has_traces = Event()
@@ -48,10 +48,12 @@ def _empty_log() -> None:
 
 
 def tidy() -> None:
-    """Erase some of what is past the site's retention period. `serve` calls this every few seconds."""
+    """Erase some of what is past the retention period and was not given to research. `serve` keeps calling this."""
     if settings.INKLING_RETENTION_DAYS:
         limit = timezone.now() - timedelta(settings.INKLING_RETENTION_DAYS)
-        erase(Submission.objects.filter(created_at__lt=limit)[:SIZE])
+        givers = Submission.objects.filter(consented_at__isnull=False).values("visitor")
+        erase(Submission.objects.filter(created_at__lt=limit, consented_at=None)[:SIZE])
+        erase(Answers.objects.filter(created_at__lt=limit).exclude(visitor__in=givers)[:SIZE])
         erase(Batch.objects.filter(created_at__lt=limit)[:1])
     if _log_has_traces.is_set():
         _empty_log()

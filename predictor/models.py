@@ -42,6 +42,7 @@ class Submission(models.Model):
     queued_at = models.DateTimeField(default=timezone.now)  # later than `created_at` if it is scored again
     started_at = models.DateTimeField(null=True)
     completed_at = models.DateTimeField(null=True)
+    consented_at = models.DateTimeField("given to research", null=True, db_index=True)  # by the visitor who wrote it
     error = JSONText(null=True)
 
     # Of the latest result, for lists and filters. Results are large, and have their own table to keep those quick.
@@ -109,6 +110,28 @@ class Review(models.Model):
 
     def __str__(self) -> str:
         return f"Review of {timestamp(self.created_at)}"
+
+
+class Answers(models.Model):
+    """One visitor's, to one questionnaire."""
+
+    class First(models.TextChoices):
+        QUESTIONNAIRE = "questionnaire"
+        PREDICTION = "prediction"
+
+    visitor = models.CharField(max_length=64)
+    questionnaire = models.CharField(max_length=40)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    came_first = models.CharField(max_length=15, choices=First)
+    values = JSONText()  # for each item
+    scores = JSONText()  # by trait, on its usual scale
+
+    class Meta:
+        verbose_name_plural = "answers"
+        constraints = [models.UniqueConstraint(fields=["visitor", "questionnaire"], name="answered_once")]
+
+    def __str__(self) -> str:
+        return f"Answers of {timestamp(self.created_at)}"
 
 
 class Batch(models.Model):

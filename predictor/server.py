@@ -21,6 +21,7 @@ from personality_site.asgi import application
 
 from . import database, erasure, notices, site_model, waiting
 from .guards import wire
+from .research.questionnaire import offered
 from .scoring.errors import InklingError
 from .scoring.validation import language_of
 from .work import chores, dispatch, preview, turns
@@ -69,6 +70,7 @@ def serve(host: str, port: int) -> None:
         raise InklingError("The port must be from 0 to 65535.")
     if settings.INKLING_HTTPS and not settings.INKLING_PROXIES:
         raise InklingError("INKLING_HTTPS needs INKLING_PROXIES: the address of the proxy that speaks HTTPS.")
+    offered()  # a faulty questionnaire stops the start, not a visitor
     host = f"[{host.strip('[]')}]" if ":" in host else host
     if host not in _EVERY_ADDRESS:
         settings.ALLOWED_HOSTS.append(host)

@@ -8,12 +8,24 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 COOKIE = "inkling_visitor"
+SEEN = "inkling_seen"  # this browser has shown a prediction; the page's script sets it too
 _YEAR = 365 * 86400
 
 
 def of(cookies: Mapping[str, str]) -> str:
     """Empty for a caller with no cookie, who has no history."""
     return hashlib.sha256(cookies[COOKIE].encode()).hexdigest() if cookies.get(COOKIE) else ""
+
+
+def mark_seen(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    response.set_cookie(SEEN, "1", _YEAR, secure=request.is_secure(), samesite="Lax")
+    return response
+
+
+def forget(response: HttpResponse) -> HttpResponse:
+    for name in (COOKIE, SEEN):
+        response.delete_cookie(name)
+    return response
 
 
 class VisitorMiddleware(MiddlewareMixin):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django import db
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 _RECHECK_SECONDS = 2  # catches up with any notice that was lost
 _CROWD = 16
 
+Found = TypeVar("Found")
 Row = Submission | Batch | None  # a finished submission, a batch, or none if it is gone
 Update = Row | notices.News
 Listener = Callable[[UUID, Update], Awaitable[None]]
@@ -58,6 +60,10 @@ def following(key: UUID, stored: bool = True) -> Iterator[asyncio.Queue[Update]]
         forget(key, listener)
 
 
+async def in_reader(read: Callable[[Any], Found], argument: object) -> Found:
+    return await asyncio.wrap_future(_READER.submit(database.borrowed()(read), argument))
+
+
 async def run() -> None:
     await asyncio.gather(_relay(), _recheck(), _deliver())
 
@@ -89,7 +95,7 @@ async def _deliver() -> None:
         _changed.clear()
         try:
             for keys in parts:
-                for key, row in (await asyncio.wrap_future(_READER.submit(_read, keys))).items():
+                for key, row in (await in_reader(_read, keys)).items():
                     await _tell(key, row)
         except db.Error as error:  # the next recheck makes up for it
             database.log(error)
@@ -105,7 +111,6 @@ async def _tell(key: UUID, update: Update) -> None:
             logger.exception("A reply could not be sent.")
 
 
-@database.borrowed()
 def _read(keys: list[UUID]) -> dict[UUID, Row]:
     statuses = dict(Submission.objects.filter(id__in=keys).values_list("id", "status"))
     rows: dict[UUID, Row] = {key: None for key in keys if key not in statuses}

@@ -18,6 +18,8 @@ let saved; // the contents of the result on show
 let timer;
 
 function draw(html) {
+  // Seeing a prediction sways the answers to a questionnaire, which therefore records what came first.
+  if (html !== blank) document.cookie = "inkling_seen=1; max-age=31536000; path=/; samesite=lax";
   const parsed = Object.assign(document.createElement("template"), { innerHTML: html }).content;
   for (const part of [...parsed.children]) document.getElementById(part.id).replaceWith(part);
 }
@@ -54,6 +56,10 @@ const replies = {
     saved = contents(submission);
     setSubmission(null);
     draw(html);
+    if ("study" in form.dataset) {
+      keep("draft", null); // the next participant may sit at this computer
+      return location.assign(`/results/${result.id}/`);
+    }
     const time = Object.assign(document.createElement("time"), {
       dateTime: result.completed_at,
       textContent: new Date(result.completed_at).toLocaleTimeString(),
@@ -143,7 +149,7 @@ for (const kind of ["dragover", "drop"]) {
 
 const draft = kept("draft") ?? {};
 for (const each of [text, ...fields]) each.value ||= draft[each.id] ?? "";
-follow.checked = draft.follow ?? true;
-follow.parentElement.hidden = false;
+follow.checked = !("study" in form.dataset) && (draft.follow ?? true); // in a study, scores must not steer the writing
+follow.parentElement.hidden = "study" in form.dataset;
 if (kept("submission")) setSubmission(kept("submission"));
 changed();

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.network import TorchEngine
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 
 from . import made_up
 from .services import Postgres
@@ -85,19 +85,19 @@ def tiny(planted):
 
 @pytest.fixture(scope="session")
 def tiny_scorer(tiny):
-    return Scorer.on_cpu(Bundle.open(tiny))
+    return EnsembleScorer.on_cpu(Bundle.open(tiny))
 
 
 @pytest.fixture(scope="session")
 def scorer():
-    return Scorer.on_cpu(Bundle.open(SHIPPED))
+    return EnsembleScorer.on_cpu(Bundle.open(SHIPPED))
 
 
 @pytest.fixture(scope="session")
 def float32():
     """The shipped model as PyTorch defines it."""
     bundle = Bundle.open(SHIPPED)
-    return Scorer(bundle, TorchEngine(bundle))
+    return EnsembleScorer(bundle, TorchEngine(bundle))
 
 
 @pytest.fixture(scope="session")

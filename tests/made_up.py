@@ -133,3 +133,30 @@ def write_docx(path, paragraphs):
         document.add_paragraph(paragraph)
     document.save(path)
     return path
+
+
+def planted_posts(authors, seed):
+    """Extraverts have many friends, and those who post at night are easily upset."""
+    random, rows = Random(seed), []
+    for author in range(authors):
+        friends, owl = random.randrange(1000), random.choice([0, 0.5, 0.5, 0.5, 1])
+        facts = {
+            "author": f"{seed}-{author}",
+            "Friends": friends,
+            "town": random.choice(["Leeds", "York"]),
+            "extraversion": round(2 + 2 * (friends > 200) + 2 * (friends > 800) + random.uniform(-0.2, 0.2), 2),
+            "stability": round(6 - 4 * owl + random.uniform(-0.2, 0.2), 2),
+        }
+        for post in range(count := random.choice([4, 6, 8])):
+            time = f"2026-03-{random.randint(1, 28):02} {2 if post < owl * count else random.randint(7, 23):02}:30"
+            words = random.choice(["lol", ":)", "so happy today"]) if post else f"I am number {seed}-{author}"
+            rows.append({**facts, "time": time, "likes": random.randrange(9), "text": words})
+    return rows
+
+
+def write_method(folder, method, backbone, extra=""):
+    path = folder / f"{method}.toml"
+    path.write_text(
+        f'method = "{method}"\nbackbone = {json.dumps(str(backbone))}\nfolds = 2\nmembers = 1\nepochs = 1\n{extra}\n'
+    )
+    return path

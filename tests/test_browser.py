@@ -10,6 +10,7 @@ from predictor.scoring.validation import Entry
 from .browsing import check_access, press, submit
 from .made_up import DIARY, ESSAY, PLANS, long_text, write_docx
 from .sites import Site
+from .support import until
 
 
 def shown(page, trait):
@@ -131,7 +132,7 @@ def test_the_model_page_shows_the_card_and_its_plots(page, site):
     page.goto(f"{site.url}/model/")
     expect(page.get_by_role("heading", name="Error by gender, age and race")).to_be_visible()
     page.get_by_role("img").first.scroll_into_view_if_needed()
-    page.wait_for_function("document.querySelector('img').naturalWidth > 0")
+    until(lambda: page.evaluate("document.querySelector('img').naturalWidth > 0"))
     check_access(page)
 
 

@@ -7,7 +7,7 @@ from safetensors.numpy import load_file, save_file
 
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.errors import BundleError
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def edit(folder, change):
 
 def refusal(folder):
     with pytest.raises(BundleError) as caught:
-        Scorer.on_cpu(Bundle.open(folder))
+        EnsembleScorer.on_cpu(Bundle.open(folder))
     assert "INKLING_MODEL" in str(caught.value)
     return str(caught.value)
 

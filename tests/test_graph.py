@@ -16,7 +16,7 @@ from predictor.scoring import graph_build, graph_cache
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.errors import BundleError
 from predictor.scoring.network import TorchEngine
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 from predictor.scoring.validation import Entry
 from predictor.training.recipe import load_recipe
 
@@ -46,9 +46,9 @@ def test_the_graph_gives_float32s_scores_on_real_texts(scorer, float32):
 def test_a_precision_that_fails_the_check_is_not_kept(tiny, cache, monkeypatch):
     monkeypatch.setattr(graph_build, "TOLERANCE", 1e-5)
     bundle = Bundle.open(tiny)
-    scorer, text = Scorer.on_cpu(bundle), long_text(300)
+    scorer, text = EnsembleScorer.on_cpu(bundle), long_text(300)
     assert scorer.ensemble.engine.precision == "float32"
-    assert logits(scorer, text) == pytest.approx(logits(Scorer(bundle, TorchEngine(bundle)), text), abs=1e-3)
+    assert logits(scorer, text) == pytest.approx(logits(EnsembleScorer(bundle, TorchEngine(bundle)), text), abs=1e-3)
 
 
 def test_neither_predict_nor_serve_imports_torch_once_the_graph_is_cached(scorer, tmp_path):
@@ -62,11 +62,11 @@ def test_neither_predict_nor_serve_imports_torch_once_the_graph_is_cached(scorer
 
 def test_a_damaged_cache_is_built_again(tiny, cache):
     bundle = Bundle.open(tiny)
-    before = logits(Scorer.on_cpu(bundle))
+    before = logits(EnsembleScorer.on_cpu(bundle))
     with (graph_cache.folder_of(bundle) / "0.npy").open("r+b") as file:
         file.seek(1000)
         file.write(bytes(20_000))
-    assert (logits(Scorer.on_cpu(bundle)) == before).all()
+    assert (logits(EnsembleScorer.on_cpu(bundle)) == before).all()
 
 
 def test_the_cache_is_keyed_by_weights_and_runtime_but_not_by_place(tiny, tmp_path, monkeypatch):
@@ -102,4 +102,4 @@ def test_after_a_killed_build_two_processes_start_at_once_and_one_builds(tiny, c
 def test_a_cache_that_cannot_be_written_names_the_setting(tiny, cache):
     cache.parent.write_text("a file")
     with pytest.raises(BundleError, match="INKLING_CACHE_DIR"):
-        Scorer.on_cpu(Bundle.open(tiny))
+        EnsembleScorer.on_cpu(Bundle.open(tiny))

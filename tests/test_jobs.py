@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from personality_site.logs import Formatter
-from predictor.scoring.reading import Reading
+from predictor.scoring.ensemble_reading import EnsembleReading
 
 from .made_up import ESSAY
 
@@ -54,7 +54,7 @@ def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_j
     def broken(reading):
         raise RuntimeError(ESSAY)
 
-    monkeypatch.setattr(Reading, "step", broken)
+    monkeypatch.setattr(EnsembleReading, "step", broken)
     assert finish(new_job(), row)["error"]["code"] == "scoring_failed"
     (logged,) = map(Formatter().format, caplog.records)
     assert ("RuntimeError" in logged, ESSAY[:20] in logged) == (True, False)

@@ -26,7 +26,10 @@ def test_djangos_checks_pass(command):
 
 @pytest.mark.parametrize(
     ("packages", "forbidden"),
-    [(["scoring"], ["django", "predictor.training", "predictor.files"]), (["training", "files"], ["django"])],
+    [
+        (["scoring"], ["django", "predictor.training", "predictor.files", "predictor.methods"]),
+        (["training", "files", "methods", "comparison"], ["django"]),
+    ],
 )
 def test_imports_point_one_way(packages, forbidden):
     modules = [f"predictor.{p}.{path.stem}" for p in packages for path in (ROOT / "predictor" / p).glob("[!_]*.py")]
@@ -44,7 +47,7 @@ def test_imports_point_one_way(packages, forbidden):
     ],
 )
 def test_the_docs_name_every_setting_code_and_recipe_key(page, names):
-    pages = [page, "commands.md"] if page == "api.md" else [page]
+    pages = [page, *{"api.md": ["commands.md"], "training.md": ["methods.md"]}.get(page, [])]
     text = "".join((ROOT / "docs" / each).read_text() for each in pages)
     assert names
     assert not {name for name in names if f"`{name}`" not in text}

@@ -8,7 +8,7 @@ from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY, PLANS, long_text
 from .sites import in_both_modes
-from .support import ask, receive, replies, send
+from .support import ask, receive, replies, send, until
 
 pytestmark = in_both_modes
 
@@ -157,6 +157,10 @@ def test_the_newest_preview_wins_and_none_is_stored(site, scorer):
 
 def test_a_preview_never_delays_a_submission(site):
     with site.socket() as socket:
-        preview(socket, long_text(3000), "earlier and shorter")
-        assert ask(socket, long_text(6000))["type"] == "result"
-        assert receive(socket)["type"] == "preview"
+        for number in range(5):  # more than are ever read at once
+            send(socket, long_text(1500), number)
+        until(lambda: (reply := receive(socket))["type"] == "partial" and reply["request_id"] == 4)
+        preview(socket, DIARY, "far shorter")
+        first = until(lambda: (kind := receive(socket)["type"]) != "partial" and kind)
+        assert until(lambda: receive(socket)["type"] == "preview")
+    assert first == "result"

@@ -8,13 +8,13 @@ from safetensors.numpy import load_file
 
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.graph_check import EXAMPLE
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 from predictor.scoring.validation import Entry
 from predictor.training import adapter_tuning, descent
 from predictor.training.corpora import Author, load_corpora
 from predictor.training.folds import assign_folds
 from predictor.training.heads import view_logits
-from predictor.training.members import Trainer, members_of
+from predictor.training.members import EnsembleTrainer, members_of
 from predictor.training.recipe import load_recipe
 from predictor.training.stored import CrossValidation
 from predictor.training.work import Work
@@ -81,7 +81,9 @@ def test_a_stopped_run_resumes_to_the_same_bundle(planted, tiny, tmp_path, comma
 @pytest.fixture(scope="module")
 def trainer(planted, tmp_path_factory):
     recipe = load_recipe(str(planted / "tiny.toml"))
-    return Trainer(load_corpora([planted / "data.csv"], None, recipe), recipe, Work(tmp_path_factory.mktemp("work")))
+    return EnsembleTrainer(
+        load_corpora([planted / "data.csv"], None, recipe), recipe, Work(tmp_path_factory.mktemp("work"))
+    )
 
 
 def test_fine_tuning_lowers_the_training_error(trainer):
@@ -109,7 +111,7 @@ def test_each_corpus_keeps_its_own_signal(planted, backbone, tmp_path, command):
     yes_no = made_up.write_csv(tmp_path / "letters.csv", made_up.planted_yes_no(90, seed=3))
     recipe = made_up.write_recipe(tmp_path / "two.toml", backbone, "members = 1\nscales.stability = [0, 10]")
     command("train", planted / "data.csv", yes_no, "--recipe", recipe, "--output", tmp_path / "bundle")
-    scorer = Scorer.on_cpu(Bundle.open(tmp_path / "bundle"))
+    scorer = EnsembleScorer.on_cpu(Bundle.open(tmp_path / "bundle"))
     assert r_on(scorer, made_up.planted(20, seed=4), "openness", lambda row: row["openness"]) > 0.6
     assert r_on(scorer, made_up.planted_yes_no(60, seed=5), "openness", lambda row: row["cOPN"] == "y") > 0.6
     assert scorer.manifest.traits["stability"].high == 10
@@ -167,7 +169,7 @@ def test_the_paper_recipe_tunes_every_weight_and_is_scored_as_whole_checkpoints(
         f"extends = 'paper'\nbackbone = '{backbone}'\nepochs = 2\nfolds = 2\nlearning_rate = 5e-3\nmembers = 1"
     )
     command("train", planted / "data.csv", "--recipe", recipe, "--output", tmp_path / "bundle")
-    scorer = Scorer.on_cpu(Bundle.open(tmp_path / "bundle"))
+    scorer = EnsembleScorer.on_cpu(Bundle.open(tmp_path / "bundle"))
     assert r_on(scorer, made_up.planted(20, seed=2), "openness", lambda row: row["openness"]) > 0.6
 
     tuned = load_file(tmp_path / "bundle" / "member-1" / "model.safetensors")

@@ -16,7 +16,7 @@ from predictor.files.records import Record
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.export import export
 from predictor.scoring.graph import cores
-from predictor.scoring.scorer import Scorer
+from predictor.scoring.scorer import EnsembleScorer
 from predictor.scoring.validation import Entry
 
 from .timing import MODEL, PARAGRAPH, corpus, milliseconds, prose, seconds
@@ -72,7 +72,11 @@ def ratios(folder: Path) -> Iterator[dict[str, str]]:
 
     bundle = Bundle.open(MODEL)
     alone = replace(bundle, manifest=bundle.manifest.model_copy(update={"members": bundle.manifest.members[:1]}))
-    scorer, single, predictor = Scorer.on_cpu(bundle), Scorer.on_cpu(alone), Predictor(bundle, ROWS, Options())
+    scorer, single, predictor = (
+        EnsembleScorer.on_cpu(bundle),
+        EnsembleScorer.on_cpu(alone),
+        Predictor(bundle, ROWS, Options()),
+    )
     text, texts = prose(PARAGRAPH), list(corpus(ROWS))
     entries, records = [Entry(text, {})], [Record("", each, "") for each in texts]
     one, many = f"{len(tokenizer(text).input_ids)} tokens", f"per text of {ROWS}"

@@ -56,6 +56,7 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
         raise InputError("missing_column", f"Say which column of {batch.name} holds the text.")
     if by_author and "author" not in places:
         raise InputError("missing_column", "To pool an author's texts, say which column holds the author.")
+    by_author |= site_model.bundle().manifest.per_author and "author" in places
     backlog.check_rows()
     kept = {role: place for role, place in places.items() if role in roles()}
     records = list(records_of(Table(table["header"], iter(table["rows"])), kept, batch.name))

@@ -12,7 +12,7 @@ LABELS = (*TRAITS, NEUROTICISM)
 
 # Each role's names, best first. Essays has one row per author, so its author column is an id as well.
 _NAMES: dict[str, tuple[str, ...]] = {
-    "text": ("text", "essay"),
+    "text": ("text", "essay", "posts", "post"),
     "id": ("id", "message_id", "#AUTHID"),
     "author": ("author", "author_id", "response_id", "#AUTHID"),
     **{field: (field,) for field in FIELDS},

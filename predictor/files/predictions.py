@@ -10,13 +10,14 @@ from itertools import islice
 
 from tqdm import tqdm
 
+from ..methods.catalogue import open_scorer
 from ..scoring.bundle import Bundle
 from ..scoring.errors import InputError
 from ..scoring.graph import cores
 from ..scoring.results import Result
-from ..scoring.scorer import Scorer
+from ..scoring.scorer import EnsembleScorer, Scorer
 from ..scoring.traits import Scale
-from ..scoring.validation import Entry, validate
+from ..scoring.validation import Entry
 from .records import Record
 
 CUDA_FROM = 1000  # texts; for fewer, importing PyTorch takes longer than the CPU does
@@ -62,7 +63,7 @@ class Group:
 
 def _check(record: Record, scorer: Scorer) -> Entry | InputError:
     try:
-        return record.error or validate(record.text, record.demographics, scorer.manifest.fields)
+        return record.error or scorer.check(record.text, record.demographics, record.other)
     except InputError as error:
         return error
 
@@ -71,18 +72,20 @@ class Predictor:
     def __init__(self, bundle: Bundle, count: int, options: Options) -> None:
         """`count` is the number of records to come."""
         self._count, self._options = count, options
-        if count >= CUDA_FROM and _has_cuda():
+        self._by_author = options.by_author or bundle.manifest.per_author
+        self._scorer: Scorer
+        if bundle.manifest.method == "ensemble" and count >= CUDA_FROM and _has_cuda():
             from ..scoring.network import TorchEngine
 
-            self._scorer, self._workers, self._chunk = Scorer(bundle, TorchEngine(bundle, "cuda")), 2, 128
+            self._scorer, self._workers, self._chunk = EnsembleScorer(bundle, TorchEngine(bundle, "cuda")), 2, 128
         else:
             # A text for each core is quicker than every core on each text.
             self._workers = cores() if count >= 2 * cores() else 1
-            self._scorer, self._chunk = Scorer.on_cpu(bundle, cores() // self._workers), 1
+            self._scorer, self._chunk = open_scorer(bundle, cores() // self._workers), 1
 
     def predict(self, records: Iterable[Record]) -> Iterator[Prediction]:
         """One prediction per record, in order. Unless authors are pooled, only a few are held at a time."""
-        if not self._options.by_author:
+        if not self._by_author:
             for (prediction,) in self._score([record] for record in records):
                 yield prediction
             return

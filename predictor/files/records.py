@@ -1,6 +1,6 @@
 """Tables and text files as records, one per row, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ class Record:
     demographics: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     error: InputError | None = None
+    other: dict[str, str] = field(default_factory=dict)  # the columns that have no role, by their names in lower case
 
     @property
     def author_key(self) -> tuple[str, str]:
@@ -70,10 +71,11 @@ def _rows(path: Path) -> Iterator[Record]:
     table = read_table(path, columns.is_header)
     if table.header is None or "text" not in (places := columns.find(table.header, path)):
         raise InputError("missing_column", f"{path} has no header with a column named 'text' (or 'essay').")
-    return records_of(table, places, path)
+    others = {name.strip().lower(): at for at, name in enumerate(table.header) if at not in places.values()}
+    return records_of(table, places, path, others)
 
 
-def records_of(table: Table, places: dict[str, int], file: object) -> Iterator[Record]:
+def records_of(table: Table, places: dict[str, int], file: object, others: Mapping[str, int] = {}) -> Iterator[Record]:
     for number, (line, cells) in enumerate(table.rows, 1):
         row = _by_role(cells, places)
         error = None
@@ -89,6 +91,7 @@ def records_of(table: Table, places: dict[str, int], file: object) -> Iterator[R
             demographics={name: row[name] for name in FIELDS if name in row},
             labels=_labels(row),
             error=error,
+            other=_by_role(cells, others),
         )
 
 
@@ -110,7 +113,7 @@ def with_gold(records: list[Record], path: Path) -> list[Record]:
     return [replace(record, labels=_labels(row)) for record, row in zip(records, gold, strict=True)]
 
 
-def _by_role(cells: list[str], places: dict[str, int]) -> dict[str, str]:
+def _by_role(cells: list[str], places: Mapping[str, int]) -> dict[str, str]:
     return {role: cells[place].strip() if place < len(cells) else "" for role, place in places.items()}
 
 

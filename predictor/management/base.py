@@ -33,3 +33,12 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_by_author(parser: ArgumentParser) -> None:
     parser.add_argument("--by-author", action="store_true", help="give each row its author's pooled scores")
+
+
+def add_report(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--output", type=Path, default=default, metavar="FILE", help=f"the HTML report ({default})")
+
+
+def check_output(output: Path, *inputs: Path | None) -> None:
+    if output.is_file() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise CommandError(f"--output would overwrite the input {output}.")

@@ -62,7 +62,8 @@ def batch(request: HttpRequest, key: UUID) -> HttpResponse:
         context |= _columns(request, own.table)
     elif outcome.is_over(own):
         context |= _findings(own)
-    return render(request, "batch.html", context, status=status_of(error))
+    response = render(request, "batch.html", context, status=status_of(error))
+    return visitors.mark_seen(request, response) if outcome.is_over(own) else response
 
 
 def _act(request: HttpRequest, own: Batch) -> HttpResponse:

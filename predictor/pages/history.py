@@ -5,6 +5,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.db.models.functions import Left
@@ -15,7 +16,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from .. import downloads, erasure, intake, visitors
 from ..guards import throttle
 from ..guards.api import status_of
-from ..models import Submission
+from ..models import Answers, Submission
+from ..research import consent
 from ..scoring import demographics
 from ..scoring.errors import InputError
 from . import panel
@@ -27,16 +29,34 @@ _PAGE = 50
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def result(request: HttpRequest, key: UUID) -> HttpResponse:
-    """The one thing to post is a deletion."""
-    submission = get_object_or_404(Submission, id=key)
+    submission, visitor, error = get_object_or_404(Submission, id=key), visitors.of(request.COOKIES), None
     if request.method == "POST":
-        erasure.erase_one(submission)
-        return redirect("pages:history")
+        try:
+            return _act(request, submission, is_own=bool(visitor) and visitor == submission.visitor)
+        except InputError as refused:
+            error = refused
     found = submission.result()
-    response = render(request, "result.html", panel.of(submission, found) if found else {"submission": submission})
+    context = panel.of(submission, found, visitor) if found else {"submission": submission}
+    context |= {"error": error, "has_sample": consent.has_sample(submission)}
+    response = render(request, "result.html", context, status=status_of(error))
     if submission.status == Submission.Status.PENDING:
         response["Refresh"] = "2"
-    return response
+    return visitors.mark_seen(request, response)
+
+
+def _act(request: HttpRequest, submission: Submission, is_own: bool) -> HttpResponse:
+    """Whoever holds the id may delete it, but consent is its writer's alone."""
+    match request.POST.get("action"):
+        case "delete":
+            erasure.erase_one(submission)
+            return redirect("pages:history")
+        case "give" if is_own:
+            consent.give(submission, "agrees" in request.POST, "wrote_it" in request.POST)
+        case "withdraw" if is_own:
+            consent.withdraw(Submission.objects.filter(id=submission.id))
+        case _:
+            raise PermissionDenied
+    return redirect("pages:result", submission.id)
 
 
 @require_safe
@@ -56,7 +76,7 @@ def history(request: HttpRequest) -> HttpResponse:
         except InputError as refused:
             error = refused
     page = Paginator(own.defer("text").annotate(opening=Left("text", 200)), _PAGE).get_page(request.GET.get("page"))
-    context = {"page": page, "keys": keys, "error": error}
+    context = {"page": page, "keys": keys, "given": (own & consent.given()).count(), "error": error}
     return render(request, "history.html", context, status=status_of(error))
 
 
@@ -96,6 +116,12 @@ def _delete(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
 
 def _delete_all(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
     erasure.erase(own)
+    erasure.erase(Answers.objects.filter(visitor=visitors.of(request.COOKIES)))
+    return redirect("pages:history")
+
+
+def _withdraw_all(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
+    consent.withdraw(own)
     return redirect("pages:history")
 
 
@@ -104,6 +130,7 @@ _ACTIONS: dict[str, Callable[[HttpRequest, Rows, Rows], HttpResponse]] = {
     "pool": _pool,
     "delete": _delete,
     "delete-all": _delete_all,
+    "withdraw-all": _withdraw_all,
     "csv": lambda _, own, chosen: downloads.submissions_file(chosen or own, "csv"),
     "json": lambda _, own, chosen: downloads.submissions_file(chosen or own, "json"),
 }
@@ -123,4 +150,4 @@ def compare(request: HttpRequest, first: UUID, second: UUID) -> HttpResponse:
     for row in rows:
         row["other"] = panel.mark(other.content["scores"][row["key"]], scales[row["key"]])
         row["difference"] = panel.signed(row["other"]["score"] - row["mark"]["score"])
-    return render(request, "compare.html", {"pair": pair, "traits": rows})
+    return visitors.mark_seen(request, render(request, "compare.html", {"pair": pair, "traits": rows}))

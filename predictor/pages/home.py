@@ -20,7 +20,7 @@ from . import panel
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-async def home(request: HttpRequest) -> HttpResponse:
+async def home(request: HttpRequest, study: bool = False) -> HttpResponse:
     text, error = request.POST.get("text", ""), None
     if request.method == "POST":
         try:
@@ -35,6 +35,7 @@ async def home(request: HttpRequest) -> HttpResponse:
     fields = site_model.bundle().manifest.fields
     context = {
         **panel.blank(),
+        "study": study,
         "text": text,
         "error": error,
         "request_id": secrets.token_urlsafe(8),

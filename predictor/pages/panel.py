@@ -7,7 +7,10 @@ import numpy as np
 from django.template.loader import render_to_string
 
 from .. import site_model
+from ..methods import unusual
 from ..models import Result, Submission
+from ..research import answers
+from ..scoring.text import normalise
 from ..scoring.traits import TRAITS
 from ..scoring.wording import has_signal
 
@@ -51,17 +54,42 @@ def blank(scores: Mapping[str, Any] = {}) -> dict[str, Any]:
     return {"traits": traits(scores, site_model.bundle().manifest.scales())}
 
 
-def of(submission: Submission, result: Result) -> dict[str, Any]:
+def _own_mark(trait: str, score: float, scale: Mapping[str, float]) -> dict[str, Any]:
+    """A questionnaire's score, on a model's scale."""
+    score = scale["low"] + (score - 1) / (TRAITS[trait].top - 1) * (scale["high"] - scale["low"])
+    return {"score": score, "at": place(score, scale)}
+
+
+def own_traits(scores: Mapping[str, float]) -> list[dict[str, Any]]:
+    scales = {trait: {"low": 1, "high": TRAITS[trait].top} for trait in scores}
+    return [row | {"own": _own_mark(key := row["key"], scores[key], scales[key])} for row in traits({}, scales)]
+
+
+def of(submission: Submission, result: Result, visitor: str = "") -> dict[str, Any]:
+    """Only the `visitor` who saved it sees their own answers beside it, and may give it to research."""
+    is_own = bool(visitor) and visitor == submission.visitor
+    own = answers.scores_of(visitor) if is_own else {}
     content, rows = result.content, traits(result.content["scores"], result.scales)
     weights = [member["weight"] for member in content["members"]]
     for row in rows:
         row["logits"] = [member["logits"][row["key"]] for member in content["members"]]
         row["mean_logit"] = np.average(row["logits"], weights=weights)
+        if row["key"] in own:
+            row["own"] = _own_mark(row["key"], own[row["key"]], result.scales[row["key"]])
         if submission.demographics and content["demographic_effect"]:
             row["effect"] = signed(content["demographic_effect"][row["key"]])
     chosen = max(rows, key=lambda row: (row["mark"]["sure"], abs(row["mark"]["lean"] - 50)))
     sentences = _sentences(content["explanation"], list(result.scales), chosen["key"]) if content["explanation"] else []
-    return {"submission": submission, "result": content, "traits": rows, "chosen": chosen, "sentences": sentences}
+    return {
+        "submission": submission,
+        "result": content,
+        "traits": rows,
+        "chosen": chosen,
+        "sentences": sentences,
+        "is_own": is_own,
+        "own": own,
+        "cues": unusual.most_unusual(normalise(submission.text)),
+    }
 
 
 def _sentences(explanation: Mapping[str, Any], keys: list[str], chosen: str) -> list[dict[str, Any]]:
@@ -81,4 +109,4 @@ def draw_scores(scores: Mapping[str, Any]) -> str:
 
 def draw(submission: Submission) -> str:
     result = submission.result()
-    return render_to_string("parts/panel.html", of(submission, result) if result else blank())
+    return render_to_string("parts/panel.html", of(submission, result, submission.visitor) if result else blank())

@@ -7,18 +7,22 @@ import numpy as np
 from django.db.models import Count, JSONField
 from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
+from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
 
 from .. import site_model
 from ..histograms import histograms
 from ..models import Result, Submission
 from ..pages.charts import bars, distributions
+from ..research import agreement, corpus
+from ..research.questionnaire import offered
 
 DAYS = 30
 RECENT = 1000
 
 
-def figures() -> dict[str, Any]:
+def figures(request: HttpRequest) -> dict[str, Any]:
     rows, bundle = Submission.objects, site_model.bundle()
     midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     days = [midnight - timedelta(ago) for ago in reversed(range(DAYS))]
@@ -41,6 +45,16 @@ def figures() -> dict[str, Any]:
         "failures": rows.filter(status=Submission.Status.FAILED).defer("text").order_by("-created_at")[:10],
         "distributions": distributions(histograms(scores, bundle.manifest.scales())),
         "distributed": len(scores),
+        "agreement": agreement.figures(),
+        "studies": [
+            {
+                "name": name,
+                "title": each.title,
+                "count": corpus.exportable(name).count(),
+                "link": request.build_absolute_uri(reverse("pages:study", args=[name])),
+            }
+            for name, each in offered().items()
+        ],
     }
 
 

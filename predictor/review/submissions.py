@@ -12,8 +12,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.text import Truncator
 
+from .. import downloads
+from ..files import sheets
 from ..models import Submission
 from ..pages import panel
+from ..research import consent, corpus
+from ..research.questionnaire import offered
 from ..scoring.notes import CODES
 from . import actions, dashboard
 from .read_only import ReadOnlyAdmin
@@ -38,6 +42,16 @@ class NoteFilter(admin.SimpleListFilter):
         return queryset.filter(note_codes__contains=code) if (code := self.value()) else queryset
 
 
+class ResearchFilter(admin.SimpleListFilter):
+    title = parameter_name = "research"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("given", "Given to research")]
+
+    def queryset(self, request: HttpRequest, queryset: Rows) -> Rows:
+        return queryset & consent.given() if self.value() else queryset
+
+
 def _verdict(state: State) -> Any:
     @admin.action(description=f"{_VERDICTS[state]} the selected submissions", permissions=["review"])
     def action(own: "SubmissionAdmin", request: HttpRequest, rows: Rows) -> None:
@@ -49,8 +63,8 @@ def _verdict(state: State) -> Any:
 
 
 class SubmissionAdmin(ReadOnlyAdmin):
-    list_display = ["created_at", "opening", "review", "status", "words", "note_codes", "source"]
-    list_filter = ["review", "created_at", "status", NoteFilter, "source", "model"]
+    list_display = ["created_at", "opening", "review", "status", "words", "note_codes", "source", "research"]
+    list_filter = ["review", ResearchFilter, "created_at", "status", NoteFilter, "source", "model"]
     search_fields = ["text"]
     action_form = CommentForm
     actions = [*map(_verdict, _VERDICTS), "export", "score_again"]
@@ -62,6 +76,10 @@ class SubmissionAdmin(ReadOnlyAdmin):
     def opening(self, submission: Submission) -> str:
         return Truncator(submission.text[:100]).chars(90)
 
+    @admin.display(description="Research")
+    def research(self, submission: Submission) -> str:
+        return "given" if submission.consented_at else ""
+
     @admin.action(description="Export the selected submissions as CSV", permissions=["view"])
     def export(self, request: HttpRequest, rows: Rows) -> HttpResponseBase:
         return actions.export(rows)
@@ -71,7 +89,11 @@ class SubmissionAdmin(ReadOnlyAdmin):
         self.message_user(request, f"{actions.score_again(rows):,} will be scored again. Earlier results are kept.")
 
     def get_urls(self) -> list[Any]:
-        return [path("dashboard/", self.admin_site.admin_view(self.dashboard), name="dashboard"), *super().get_urls()]
+        return [
+            path("dashboard/", self.admin_site.admin_view(self.dashboard), name="dashboard"),
+            path("research/<slug:name>.csv", self.admin_site.admin_view(self.corpus), name="research"),
+            *super().get_urls(),
+        ]
 
     def _page(self, request: HttpRequest, template: str, title: str, context: dict[str, Any]) -> HttpResponse:
         shared = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
@@ -80,7 +102,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
     def dashboard(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return self._page(request, "dashboard", "Dashboard", dashboard.figures())
+        return self._page(request, "dashboard", "Dashboard", dashboard.figures(request))
+
+    def corpus(self, request: HttpRequest, name: str) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if name not in offered():
+            raise Http404
+        return downloads.attachment(sheets.csv_bytes(corpus.header(name), corpus.rows(name)), f"inkling-{name}.csv")
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         may_review = self.has_review_permission(request)

@@ -1,4 +1,4 @@
-"""Fetching and loading a DeBERTa-v3 checkpoint."""
+"""Fetching and loading a checkpoint."""
 
 import hashlib
 import sys
@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from .errors import BundleError
 
 _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")  # in order of preference
+_UNUSED = "pooler."
 
 
 def fetch(source: str, revision: str | None) -> Path:
@@ -34,6 +35,12 @@ def fetch(source: str, revision: str | None) -> Path:
         ) from error
 
 
+def pinned(source: str, folder: Path) -> dict[str, Any]:
+    """The source and revision by which a fetched checkpoint is found again. The hub names a folder by its commit."""
+    is_local = Path(source).is_dir()
+    return {"source": str(folder.resolve()) if is_local else source, "revision": None if is_local else folder.name}
+
+
 def _snapshot(source: str, revision: str | None, offline: bool) -> Path:
     for weights in _WEIGHTS:
         patterns = ["*config.json", "*token*.json", "spm.model", weights]
@@ -49,19 +56,21 @@ def _has_tokenizer(folder: Path) -> bool:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    model: Any  # a frozen DebertaV2Model
+    model: Any  # frozen; a DebertaV2Model, unless any encoder will do
     stock_tokenizer: Any
 
     @classmethod
-    def load(cls, folder: Path, layers: int = 0) -> "Checkpoint":
+    def load(cls, folder: Path, layers: int = 0, any_encoder: bool = False) -> "Checkpoint":
         """Load the first `layers` layers, or all for 0. No weight is ever left at a random value."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        if not (folder / "config.json").exists() or not _has_tokenizer(folder):
+        if not (folder / "config.json").exists() or not (_has_tokenizer(folder) or any(folder.glob("vocab.*"))):
             raise BundleError(f"{folder} needs a config.json, and a tokenizer.json or spm.model.")
         try:
             config = transformers.AutoConfig.from_pretrained(folder)
-            if config.model_type != "deberta-v2" or getattr(config, "conv_kernel_size", 0):
+            if config.is_encoder_decoder:
+                raise BundleError(f"{folder} is not an encoder.")
+            if not any_encoder and (config.model_type != "deberta-v2" or getattr(config, "conv_kernel_size", 0)):
                 raise BundleError(f"{folder} is not a DeBERTa-v3 checkpoint.")
             config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
             model, report = transformers.AutoModel.from_pretrained(
@@ -72,8 +81,8 @@ class Checkpoint:
             raise
         except Exception as error:  # each of the libraries below `transformers` has errors of its own
             raise BundleError(f"The checkpoint in {folder} cannot be read: {error}") from error
-        if report["missing_keys"]:
-            raise BundleError(f"The checkpoint in {folder} lacks the weight {min(report['missing_keys'])}.")
+        if missing := [name for name in report["missing_keys"] if not name.startswith(_UNUSED)]:
+            raise BundleError(f"The checkpoint in {folder} lacks the weight {min(missing)}.")
         return cls(model.eval().requires_grad_(False), tokenizer)
 
     def tokenizer(self) -> Tokenizer:
@@ -87,9 +96,10 @@ class Checkpoint:
         self.model.save_pretrained(folder)
         self.stock_tokenizer.save_pretrained(folder)
 
-    def digest(self) -> str:
-        """Identifies the layers' weights, on which adapters depend."""
+    def digest(self, whole: bool = False) -> str:
+        """Identifies the layers' weights, on which adapters depend, or all weights."""
         digest = hashlib.sha256()
-        for _, weight in sorted(self.model.encoder.state_dict().items()):
-            digest.update(weight.cpu().contiguous().numpy())
+        for name, weight in sorted((self.model if whole else self.model.encoder).state_dict().items()):
+            if not name.startswith(_UNUSED):
+                digest.update(weight.cpu().contiguous().numpy())
         return digest.hexdigest()

@@ -2,12 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 from safetensors import SafetensorError
@@ -16,6 +16,7 @@ from . import demographics
 from .calibration import Calibration
 from .errors import BundleError, InklingError, describe
 from .prompt import Wording
+from .text import marks_of
 from .traits import TRAITS, Scale
 
 FORMAT = 1
@@ -23,8 +24,12 @@ MANIFEST_FILE = "manifest.json"
 CALIBRATION_FILE = "calibration.json"
 FINGERPRINTS_FILE = "training-texts.txt"
 FIGURES_FILE = "figures.json"
+METHOD_FILE = "method.json"
 CARD_FILE = "README.md"
 MAX_WINDOW_TOKENS = 448  # leaves room for the longest prompt
+
+Key = TypeVar("Key")
+MethodName = Literal["ensemble", "cues", "cnn", "probe", "behaviour"]
 
 
 class Backbone(BaseModel):
@@ -37,7 +42,7 @@ class Backbone(BaseModel):
 
 class Member(BaseModel):
     name: str = Field(pattern=r"^\w[\w.-]*$")  # also its folder
-    kind: Literal["deberta", "ngrams"]
+    kind: Literal["deberta", "ngrams", "cues", "cnn", "probe", "behaviour"]
     weight: float = Field(gt=0)
     checkpoint: bool = False  # its folder holds a whole checkpoint, not adapters
 
@@ -49,10 +54,13 @@ class Member(BaseModel):
 class Manifest(BaseModel):
     format: int = FORMAT
     name: str
+    method: MethodName = "ensemble"
     traits: dict[str, Scale]
     fields: list[demographics.Field]
     prompt: Wording = "plain"
     explains: bool = True
+    per_author: bool = False  # an author's rows are always scored together, however short each is
+    columns: list[str] = []  # what it needs of a table besides the text
     corpora: list[str]
     window_tokens: int = Field(gt=0, le=MAX_WINDOW_TOKENS)
     half_words: int = Field(ge=0)
@@ -73,7 +81,12 @@ class Manifest(BaseModel):
             raise ValueError(f"traits must be among {', '.join(TRAITS)}")
         if not math.isclose(sum(member.weight for member in self.members), 1, abs_tol=1e-3):
             raise ValueError("the members' weights must add up to 1")
-        if sum(member.weight for member in self.members if member.kind == "deberta") < 0.499:
+        if self.method != "ensemble":
+            if [member.kind for member in self.members] != [self.method]:
+                raise ValueError(f"a bundle of {self.method} has one member, of that kind")
+        elif not {member.kind for member in self.members} <= {"deberta", "ngrams"}:
+            raise ValueError("an ensemble's members are of the kinds deberta and ngrams")
+        elif sum(member.weight for member in self.members if member.kind == "deberta") < 0.499:
             raise ValueError("the DeBERTa members must have at least half of the weight")
         if self.backbone is None and any(member.has_adapters for member in self.members):
             raise ValueError("members with adapters need a backbone")
@@ -84,7 +97,9 @@ class Manifest(BaseModel):
 
     def save(self, folder: Path) -> None:
         """Write the manifest last: it records a checksum of every weight file in the folder."""
-        paths = sorted([*folder.glob("*/*.safetensors"), *folder.glob("*/vocabulary.json")])
+        paths = sorted(
+            path for name in ("*.safetensors", "vocabulary.json", METHOD_FILE) for path in folder.glob(f"*/{name}")
+        )
         checksums = {path.relative_to(folder).as_posix(): _checksum(path) for path in paths}
         text = self.model_copy(update={"checksums": checksums}).model_dump_json(indent=2)
         (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
@@ -114,6 +129,11 @@ class Bundle:
     def fingerprints(self) -> set[str]:
         with reading(self.folder):
             return set((self.folder / FINGERPRINTS_FILE).read_text().split())
+
+    def trained_on(self, texts: Mapping[Key, Collection[str]]) -> set[Key]:
+        """Which of these authors it knows by their normalised texts."""
+        known = self.fingerprints()
+        return {author for author, own in texts.items() if known & marks_of(own)}
 
 
 @contextmanager

@@ -80,24 +80,24 @@ def _tidy(value: object) -> str:
 
 def _parse_value(field: str, value: str) -> int:
     if field == "age":
-        age = _number(value)
+        age = number(value)
         if not MIN_AGE <= age <= MAX_AGE:
             raise InputError("invalid_age", f"Age must be a number of years from {MIN_AGE} to {MAX_AGE}.")
         return int(age)
     if field == "income":
-        income = _number(value.strip("$ "))
+        income = number(value.strip("$ "))
         if not 0 <= income <= MAX_INCOME:
             message = f"Income must be dollars a year, from 0 to {MAX_INCOME:,}. Write 50000 or 50,000, not 50.000."
             raise InputError("invalid_income", message)
         return round(income)
     for code, category in CATEGORIES[field].items():
-        if _number(value) == code or _letters(value) in map(_letters, (category.label, *category.aliases)):
+        if number(value) == code or _letters(value) in map(_letters, (category.label, *category.aliases)):
             return code
     choices = ", ".join(f"{category.label} ({code})" for code, category in CATEGORIES[field].items())
     raise InputError("unknown_category", f"{field.capitalize()} must be one of: {choices}.")
 
 
-def _number(value: str) -> float:
+def number(value: str) -> float:
     if _EXPONENT.fullmatch(value):
         return float(value)
     match = _NUMBER.fullmatch(value)

@@ -15,8 +15,6 @@ class Ensemble:
         manifest = bundle.manifest
         self.engine = engine
         self.windower = Windower(engine.tokenizer, manifest.window_tokens)
-        self.weights = np.array([member.weight for member in manifest.members])
-        self.weights /= self.weights.sum()
         with reading(bundle.folder):
             names = [member.name for member in manifest.members if member.kind == "ngrams"]
             self._vocabularies = {name: Vocabulary.load(bundle.folder / name) for name in names}

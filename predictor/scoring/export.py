@@ -8,12 +8,15 @@ from safetensors.torch import load_file
 from . import adapters
 from .bundle import Bundle, reading, writing
 from .encoder import split
+from .errors import InklingError
 from .network import load_backbone
 
 
 def export(source: Path, output: Path) -> list[Path]:
     """Write a bundle of whole checkpoints that scores as `source` does. Returns the DeBERTa members' folders."""
     manifest = Bundle.open(source).manifest
+    if manifest.method != "ensemble":
+        raise InklingError(f"{source} is a bundle of {manifest.method}, which has no DeBERTa members to export.")
     with writing(output) as folder:
         skip = shutil.ignore_patterns(adapters.ADAPTERS_FILE, folder.parent.name)
         shutil.copytree(source, folder, ignore=skip, copy_function=shutil.copyfile, dirs_exist_ok=True)

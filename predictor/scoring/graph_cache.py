@@ -6,7 +6,6 @@ import platform
 import shutil
 import subprocess
 import sys
-import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,16 +13,15 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from platformdirs import user_cache_path
 from pydantic import BaseModel
 
+from . import cache_folder
 from .bundle import Bundle
 from .errors import BundleError
 from .graph import GraphEngine, Layout
 
 _INDEX_FILE = "index.json"
 _DEFINITION = ("adapters.py", "encoder.py", "network.py", "graph.py", "graph_build.py", "graph_check.py")
-_UNUSED_DAYS = 30
 
 
 class _Index(BaseModel):
@@ -42,7 +40,6 @@ def open_graph(bundle: Bundle, threads: int, lanes: int = 1) -> GraphEngine:
 
 
 def folder_of(bundle: Bundle) -> Path:
-    cache = Path(os.environ.get("INKLING_CACHE_DIR") or user_cache_path("inkling", appauthor=False)).expanduser()
     files = sorted(path for member in bundle.manifest.members for path in (bundle.folder / member.name).glob("*"))
     names = {path.relative_to(bundle.folder).as_posix(): path for path in files}
     key = (
@@ -55,7 +52,7 @@ def folder_of(bundle: Bundle) -> Path:
         [Path(__file__).with_name(name).read_bytes() for name in _DEFINITION],
         (onnxruntime.__version__, platform.machine(), np.show_config("dicts")["SIMD Extensions"]),
     )
-    return cache.absolute() / "graphs" / hashlib.sha256(repr(key).encode()).hexdigest()[:20]
+    return cache_folder.path() / "graphs" / hashlib.sha256(repr(key).encode()).hexdigest()[:20]
 
 
 def _run_build(bundle: Bundle) -> None:
@@ -82,7 +79,7 @@ def fill(folder: Path, write: Callable[[Path], Layout]) -> None:
         if _intact(folder):
             return
         partial = folder.with_name("partial")
-        unused = [p for p in folder.parent.glob("*/") if p.stat().st_mtime < time.time() - _UNUSED_DAYS * 86400]
+        unused = [path for path in folder.parent.glob("*/") if cache_folder.is_unused(path)]
         for path in (folder, partial, *unused):
             shutil.rmtree(path, ignore_errors=True)
         partial.mkdir()

@@ -7,7 +7,7 @@ import numpy as np
 
 from .bundle import Bundle
 from .engine import Engine
-from .scorer import Scorer
+from .scorer import EnsembleScorer
 from .text import normalise
 from .traits import Floats
 from .validation import Entry
@@ -21,7 +21,7 @@ class Check:
     def __init__(self, bundle: Bundle, exact: Engine) -> None:
         with EXAMPLE.open(encoding="utf-8", newline="") as file:
             self._entries = [Entry(normalise(row["essay"]), {}) for row in csv.DictReader(file, delimiter="\t")]
-        self._scorer = Scorer(bundle, exact)
+        self._scorer = EnsembleScorer(bundle, exact)
         self._passages = [passage for entry in self._entries for passage in self._scorer.begin([entry]).passages]
         self.for_fitting = self._passages[::2]  # whatever is fitted to the graph sees only these
         self._states = list(exact.read(self._passages))

@@ -1,39 +1,61 @@
 """The one scorer behind every interface."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import cast
 
 from .bundle import Bundle
 from .engine import Engine
 from .ensemble import Ensemble
+from .ensemble_reading import EnsembleReading
 from .reading import Reading
 from .results import Result
-from .validation import Entry
+from .validation import Entry, validate
 
 
-class Scorer:
-    def __init__(self, bundle: Bundle, engine: Engine) -> None:
+class Scorer(ABC):
+    def __init__(self, bundle: Bundle) -> None:
         self.bundle, self.manifest = bundle, bundle.manifest
+
+    def check(self, text: str, given: object, other: dict[str, str]) -> Entry:
+        """A table's row, with its demographics and its other columns. Raises `InputError`."""
+        return validate(text, given, self.manifest.fields)
+
+    @abstractmethod
+    def begin(self, entries: Sequence[Entry], contrast: bool = False) -> Reading:
+        """`entries` are one text, or several by one author."""
+
+    def finish(self, readings: Sequence[Reading]) -> None:
+        """Read all of these new readings."""
+        for reading in readings:
+            while not reading.done:
+                reading.step()
+
+    def score(self, entries: Sequence[Entry], contrast: bool = False) -> Result:
+        reading = self.begin(entries, contrast)
+        self.finish([reading])
+        return reading.result()
+
+
+class EnsembleScorer(Scorer):
+    def __init__(self, bundle: Bundle, engine: Engine) -> None:
+        super().__init__(bundle)
         self.ensemble = Ensemble(bundle, engine)
 
     @classmethod
-    def on_cpu(cls, bundle: Bundle, threads: int = 0, lanes: int = 1) -> "Scorer":
+    def on_cpu(cls, bundle: Bundle, threads: int = 0, lanes: int = 1) -> "EnsembleScorer":
         """Reads a passage on this many threads, or on every core. So many `lanes` may share them."""
         from .graph import cores  # imported late: much that names a Scorer makes none
         from .graph_cache import open_graph
 
         return cls(bundle, open_graph(bundle, threads or cores(), lanes))
 
-    def begin(self, entries: Sequence[Entry], contrast: bool = False) -> Reading:
-        """`entries` are one text, or several by one author."""
-        return Reading(self.bundle, self.ensemble, entries, contrast)
+    def begin(self, entries: Sequence[Entry], contrast: bool = False) -> EnsembleReading:
+        return EnsembleReading(self.bundle, self.ensemble, entries, contrast)
 
     def finish(self, readings: Sequence[Reading]) -> None:
-        """Read all of these new readings' passages, which an engine may do in batches."""
-        states = self.ensemble.engine.read([passage for reading in readings for passage in reading.passages])
-        for reading in readings:
+        """An engine may read their passages in batches."""
+        own = cast(Sequence[EnsembleReading], readings)
+        states = self.ensemble.engine.read([passage for reading in own for passage in reading.passages])
+        for reading in own:
             reading.take_all(states)
-
-    def score(self, entries: Sequence[Entry], contrast: bool = False) -> Result:
-        reading = self.begin(entries, contrast)
-        self.finish([reading])
-        return reading.result()

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import regex
 
@@ -12,6 +12,7 @@ _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}]")
 _LINK = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['-][\p{L}\p{N}]+)*")
 _PHRASE_WORDS = 8
+_TELLING_WORDS = 20
 
 
 def normalise(text: str) -> str:
@@ -37,6 +38,13 @@ def count_fresh(all_words: list[str]) -> int:
 def fingerprint(text: str) -> str:
     """A hash by which a bundle knows a normalised training text, whatever its letter case."""
     return hashlib.sha256(" ".join(words(text)).encode()).hexdigest()[:16]
+
+
+def marks_of(texts: Collection[str]) -> set[str]:
+    """The hashes by which an author is known. Many people write the same few words, so short texts count together."""
+    own = {fingerprint(text): len(words(text)) >= _TELLING_WORDS for text in texts}
+    marks = {mark for mark, is_telling in own.items() if is_telling}
+    return marks or (set(own) if len(own) == 1 else {fingerprint_of_all(own)})
 
 
 def fingerprint_of_all(fingerprints: Iterable[str]) -> str:

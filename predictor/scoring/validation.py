@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Lock
 
 import py3langid
@@ -38,6 +38,7 @@ class Entry:
 
     text: str
     demographics: Demographics
+    other: dict[str, str] = field(default_factory=dict)  # a table's own columns, for a model that reads them
 
 
 def validate(text: object, demographics: object, fields: Collection[str]) -> Entry:
@@ -98,7 +99,11 @@ def _check_prose(text: str) -> None:
     common = sum(counts[word] for word in _COMMON_ENGLISH) / len(all_words)
     if common >= _SURELY_ENGLISH:
         return
-    if language_of(" ".join(all_words)) not in ("en", "pcm", "zxx"):  # loose English passes for Nigerian Pidgin, or for no language
+    if language_of(" ".join(all_words)) not in (
+        "en",
+        "pcm",
+        "zxx",
+    ):  # loose English passes for Nigerian Pidgin, or for no language
         raise not_english
     if common < _SURELY_NO_SENTENCES:
         raise not_prose

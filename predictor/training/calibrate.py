@@ -49,7 +49,7 @@ def _case(group: list[HeldOut], corpora: Sequence[Corpus], size: int, means: dic
         traits[trait] = outcome = Outcome(scores=_quantiles(scores.tolist()), misses=None, correlation=None)
         if trait in corpora[corpus].binary:
             labels = np.array([author.labels[trait] for author in authors])
-            outcome.correlation = with_interval(correlations(scores, labels, authors))
+            outcome.correlation = with_interval(correlations(scores, labels, [author.key for author in authors]))
             if not corpora[corpus].binary[trait]:
                 outcome.misses = tuple(np.percentile(labels - scores, [tail, 100 - tail]).round(3).tolist())
     words = round(np.median([each.view.words for each in group]))

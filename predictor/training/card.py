@@ -3,6 +3,8 @@
 import json
 
 from ..files.text_table import text_table
+from ..methods.method import Finding
+from ..scoring.bundle import Manifest
 from ..scoring.scorer import Scorer
 from . import fairness
 from .figures import Judge
@@ -11,9 +13,10 @@ from .report import LEGEND, figures_table, overview_table
 from .stored import CrossValidation
 
 
-def model_card(scorer: Scorer, recipe: Recipe, judge: Judge, validation: CrossValidation) -> str:
+def model_card(
+    scorer: Scorer, recipe: Recipe, judge: Judge, validation: CrossValidation, findings: list[Finding]
+) -> str:
     manifest = scorer.manifest
-    members = ", ".join(f"{member.name} ({member.weight:.2f})" for member in manifest.members)
     data = "\n".join(
         f"- **{corpus.name}**: {len(corpus.authors):,} authors, "
         f"{sum(len(author.texts) for author in corpus.authors):,} texts, "
@@ -21,14 +24,12 @@ def model_card(scorer: Scorer, recipe: Recipe, judge: Judge, validation: CrossVa
         for corpus in judge.corpora
     )
     details = "\n\n".join(f"### {each.title}\n\n{figures_table(each.figures)}" for each in validation.settings)
-    settings = recipe.model_dump(exclude={"scales"}, exclude_none=True)
+    settings = recipe.model_dump(include=recipe.relevant() - {"scales"}, exclude_none=True)
     settings |= {f"scales.{trait}": scale for trait, scale in recipe.scales.items()}
     toml = "\n".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items())
     return f"""# Model card: {manifest.name}
 
-Estimates a writer's questionnaire scores from English text. The members, with their weights in the mean
-of logits, are {members}.
-The DeBERTa members are fine-tuned from `{recipe.backbone}`.
+Estimates a writer's questionnaire scores from English text. {_makeup(manifest, recipe)}
 Demographics read: {", ".join(manifest.fields) or "none"}.
 
 ## Use
@@ -51,7 +52,7 @@ The bundle's own members were then trained on all authors.
 {overview_table(validation)}
 
 {details}
-
+{_shown(findings)}
 ## Error by gender, age and race
 
 {_errors(judge)}
@@ -65,6 +66,25 @@ The bundle's own members were then trained on all authors.
 ```toml
 {toml}
 ```"""
+
+
+def _makeup(manifest: Manifest, recipe: Recipe) -> str:
+    if manifest.method != "ensemble":
+        needs = f" It also needs the columns: {', '.join(manifest.columns)}." if manifest.columns else ""
+        return f"The method is `{manifest.method}`.{needs}"
+    members = ", ".join(f"{member.name} ({member.weight:.2f})" for member in manifest.members)
+    return (
+        f"The members, with their weights in the mean\nof logits, are {members}.\n"
+        f"The DeBERTa members are fine-tuned from `{recipe.backbone}`."
+    )
+
+
+def _shown(findings: list[Finding]) -> str:
+    parts = ["\n## What it goes by\n"] if findings else []
+    for each in findings:
+        parts.append(f"**{each.trait}**: {'; '.join(each.features) or 'nothing'}.\n")
+        parts += [f"```text\n{each.rules}\n```\n"] if each.rules else []
+    return "\n".join(parts)
 
 
 def _errors(judge: Judge) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..files.known_tables import MBTI, adapted
 from ..files.labels import read_labels
 from ..files.records import Record, read_records, with_gold
 from ..scoring import demographics
@@ -38,6 +39,10 @@ _PUBLISHED = {
     ("messages_train_ready_for_WS", 1860): _WASSA,
     ("messages_dev_features_ready_for_WS_2022", 270): _WASSA,
     ("essays", 2467): _ESSAYS,
+    ("friends-personality", 711): (
+        "FriendsPersona",
+        f"Scenes of a television series, each labelled for one character: Jiang, Zhang and Choi 2020. {_TERMS}",
+    ),
 }
 
 Kinds = tuple[tuple[str, bool], ...]  # each labelled trait, and whether it is yes/no
@@ -52,6 +57,7 @@ class Author:
     demographics: Demographics
     labels: dict[str, float]
     background: Demographics = field(default_factory=dict)  # every field, also those that the model does not read
+    others: list[dict[str, str]] = field(default_factory=list)  # for each text, its table's own columns
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,10 @@ class Corpus:
         return " ".join(self._sources.values()).strip()
 
 
-def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe) -> list[Corpus]:
-    """`gold` holds the labels of the one file that has none."""
-    tables = {path: read_records(path) for path in paths}
+def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe, types: bool = False) -> list[Corpus]:
+    """`gold` holds the labels of the one file that has none. With `types`, an MBTI type counts as four labels."""
+    tables = {path: adapted(read_records(path)) for path in paths}
+    scales = {trait: scale for trait, scale in recipe.all_scales().items() if types or trait not in MBTI}
     if gold:
         unlabelled = [path for path, records in tables.items() if not records[0].labels]
         if len(unlabelled) != 1:
@@ -85,7 +92,7 @@ def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe) -> li
     files: dict[Kinds, dict[str, list[str]]] = defaultdict(dict)
     rows: dict[Kinds, list[LabelledRow]] = defaultdict(list)
     for path, records in tables.items():
-        kinds, usable = _labelled_rows(path, records, recipe)
+        kinds, usable = _labelled_rows(path, records, recipe, scales)
         files[kinds][path.name] = [fingerprint(normalise(record.text)) for record in records]
         rows[kinds] += usable
     corpora = [
@@ -97,12 +104,16 @@ def load_corpora(paths: Sequence[Path], gold: Path | None, recipe: Recipe) -> li
     return corpora
 
 
-def _labelled_rows(path: Path, records: list[Record], recipe: Recipe) -> tuple[Kinds, list[LabelledRow]]:
-    labels = read_labels(records, recipe.all_scales())
+def _labelled_rows(
+    path: Path, records: list[Record], recipe: Recipe, scales: dict[str, tuple[float, float]]
+) -> tuple[Kinds, list[LabelledRow]]:
+    labels = read_labels(records, scales)
+    if not labels and MBTI.keys() <= records[0].labels.keys():
+        raise InklingError(f"{path} has MBTI types, which only `compare` takes.")
     if not labels:
         raise InklingError(f"{path} has no labels. Name a column by a trait key, such as 'openness', or give --gold.")
     for trait, each in labels.items():
-        low, high = recipe.all_scales()[trait]
+        low, high = scales[trait]
         if not each.binary and trait not in recipe.scales and np.nanmax(each.values) <= high - 2:
             logger.warning(
                 "%s: %s is taken to run from %g to %g. If not, give its scale in a recipe.", path, trait, low, high
@@ -121,11 +132,11 @@ def _entry(record: Record, labels: list[float], recipe: Recipe) -> Entry:
     if record.error:
         raise record.error
     text = normalise(record.text)
-    if not words(text):
+    if not (text if recipe.method == "behaviour" else words(text)):  # an emoticon is a post too
         raise InputError("empty_text", "It has no text.")
     if np.isnan(labels).any():
         raise InputError("missing_label", "A label is missing.")
-    return Entry(text, demographics.parse(record.demographics, recipe.fields))
+    return Entry(text, demographics.parse(record.demographics, recipe.fields), record.other)
 
 
 def _background(record: Record) -> Demographics:
@@ -138,21 +149,27 @@ def _background(record: Record) -> Demographics:
 
 
 def _authors(rows: list[LabelledRow], corpus: int, traits: list[str]) -> list[Author]:
-    by_author = defaultdict(list)
-    for key, *row in rows:
-        by_author[key].append(row)
+    by_author: dict[tuple[str, str], list[LabelledRow]] = defaultdict(list)
+    for row in rows:
+        by_author[row[0]].append(row)
+    groups = list(by_author.items())
+    # If most authors' labels change from row to row, they describe the texts. Each then stands alone, under its name.
+    changing = [len({tuple(row[2]) for row in own}) > 1 for own in by_author.values() if len(own) > 1]
+    if sum(changing) > len(changing) / 2:
+        groups = [(key, [row]) for key, own in groups for row in own]
     authors = []
-    for key, own in by_author.items():
-        entries, labels, backgrounds = zip(*own, strict=True)
+    for key, own in groups:
+        _, entries, labels, backgrounds = zip(*own, strict=True)
         texts, given = [entry.text for entry in entries], demographics.merge([entry.demographics for entry in entries])
         medians = dict(zip(traits, np.median(labels, axis=0).tolist(), strict=True))
-        authors.append(Author(key, corpus, texts, given, medians, demographics.merge(backgrounds)))
+        others = [entry.other for entry in entries]
+        authors.append(Author(key, corpus, texts, given, medians, demographics.merge(backgrounds), others))
     return authors
 
 
 def _check(corpus: Corpus) -> None:
-    if len(corpus.authors) < MIN_AUTHORS:
-        raise InklingError(f"{corpus.name} has {len(corpus.authors)} usable authors. Training needs {MIN_AUTHORS}.")
+    if (count := len({author.key for author in corpus.authors})) < MIN_AUTHORS:
+        raise InklingError(f"{corpus.name} has {count} usable authors. Training needs {MIN_AUTHORS}.")
     for trait in corpus.binary:
         if len({author.labels[trait] for author in corpus.authors}) == 1:
             raise InklingError(f"In {corpus.name}, every author has the same {trait}, so there is nothing to learn.")

@@ -11,9 +11,8 @@ import torch
 from ..scoring.bundle import Member
 from ..scoring.traits import Floats, Scale, to_scores
 from .corpora import Author
-from .heads import view_logits
-from .members import Trainer, members_of
-from .views import View
+from .trainer import Trainer
+from .views import Extent, View
 from .work import Tensors, once
 
 logger = logging.getLogger(__name__)
@@ -31,13 +30,13 @@ class HeldOut:
     kinds: dict[str, dict[str, float]]  # and of the members of each kind
 
 
-def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[HeldOut]:
-    members = members_of(trainer.recipe)
+def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int], only: Extent | None = None) -> list[HeldOut]:
+    members = trainer.members
     kinds: list[str] = sorted({member.kind for member in members})
     held_out = []
     for fold in range(trainer.recipe.folds):
         authors = {author for author in trainer.authors if fold_of[author] != fold}
-        views = [view for view in trainer.views if view.author not in authors]
+        views = [view for view in trainer.views if view.author not in authors and only in (None, view.extent)]
         logits = []
         for member in members:
             logger.info("Fold %d of %d: %s", fold + 1, trainer.recipe.folds, member.name)
@@ -56,8 +55,7 @@ def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[Held
 
 
 def _logits(trainer: Trainer, member: Member, authors: set[Author], views: list[View]) -> Tensors:
-    fitted = trainer.fit(member, authors)
-    return {"logits": torch.from_numpy(view_logits(fitted.head, views, fitted.featurise, trainer.recipe.half_words))}
+    return {"logits": torch.from_numpy(trainer.logits(member, authors, views))}
 
 
 def _scores(logits: Floats, chosen: list[Member], members: list[Member], scales: dict[str, Scale]) -> dict[str, float]:

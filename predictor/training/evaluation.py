@@ -1,5 +1,6 @@
 """`evaluate`: a bundle against labels, never on the authors that it was trained on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -40,8 +41,10 @@ class Evaluation:
 
 def evaluate(model: Bundle, records: Sequence[Record], by_author: bool, score: Score | None = None) -> Evaluation:
     """`score` gives the predictions for some of the records, if they have been made already."""
-    known, marks = model.fingerprints(), [fingerprint(normalise(record.text)) for record in records]
-    seen = {record.author_key for record, mark in zip(records, marks, strict=True) if mark in known}
+    texts = defaultdict(list)
+    for record in records:
+        texts[record.author_key].append(normalise(record.text))
+    seen, by_author = model.trained_on(texts), by_author or model.manifest.per_author
     unseen = [record for record in records if record.author_key not in seen]
     remarks = []
     if seen:
@@ -54,7 +57,10 @@ def evaluate(model: Bundle, records: Sequence[Record], by_author: bool, score: S
     if not seen:
         raise InklingError(f"A correlation needs at least {MIN_AUTHORS} authors.")
 
-    validation, file = CrossValidation.of(model), fingerprint_of_all(marks)
+    validation, file = (
+        CrossValidation.of(model),
+        fingerprint_of_all(fingerprint(text) for own in texts.values() for text in own),
+    )
     own = [Section(each.title, each.files[file]) for each in validation.settings if file in each.files]
     remarks.append(
         f"These are its stored out-of-fold figures for {'this file' if own else 'all of its training data'} instead, "

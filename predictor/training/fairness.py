@@ -67,7 +67,7 @@ def change_rows(scorer: Scorer, authors: Sequence[Author]) -> list[dict[str, str
     sample = Random(0).sample(described, min(len(described), SAMPLE_AUTHORS))
 
     def mean_scores(change: Demographics) -> dict[str, float]:
-        readings = [scorer.begin([Entry(author.texts[0], author.demographics | change)]) for author in sample]
+        readings = [scorer.begin([Entry(a.texts[0], a.demographics | change, a.others[0])]) for a in sample]
         scorer.finish(readings)
         scores = [reading.scores() for reading in readings]
         return {trait: float(np.mean([each[trait]["score"] for each in scores])) for trait in scorer.manifest.traits}

@@ -58,10 +58,10 @@ class Judge:
                 blind_ranges=np.array([blind[each.fold] for each in group]),
             )
 
-        return measure({trait: scored(trait) for trait in labels}, labels, [each.view.author for each in group])
+        return measure({trait: scored(trait) for trait in labels}, labels, [each.view.author.key for each in group])
 
     def r_by_trait(self, group: Sequence[HeldOut], scores: Callable[[HeldOut], dict[str, float]]) -> dict[str, float]:
-        authors = [each.view.author for each in group]
+        authors = [each.view.author.key for each in group]
         return {
             trait: round(
                 correlations(np.array([scores(e)[trait] - e.means[trait] for e in group]), own.values, authors)[0], 4

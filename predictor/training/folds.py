@@ -6,7 +6,7 @@ from random import Random
 from scipy.cluster.hierarchy import DisjointSet
 
 from ..scoring.errors import InklingError
-from ..scoring.text import fingerprint
+from ..scoring.text import marks_of
 from .corpora import Author
 
 
@@ -15,7 +15,7 @@ def assign_folds(authors: Sequence[Author], folds: int, seed: int) -> dict[Autho
     linked = DisjointSet(authors)
     owners: dict[Hashable, Author] = {}
     for author in authors:
-        for mark in (author.key, *map(fingerprint, author.texts)):
+        for mark in (author.key, *sorted(marks_of(author.texts))):
             linked.merge(author, owners.setdefault(mark, author))
 
     groups: dict[Author, list[Author]] = {}

@@ -14,7 +14,7 @@ from .fitting import Featurise, Matrix
 from .recipe import Recipe
 from .ridge import INNER_FOLDS, ridge, total_variance, whitener
 from .targets import Targets
-from .views import View, pooling
+from .views import View, owners, pooling
 
 
 def fit_head(views: Sequence[View], featurise: Featurise, targets: Targets, recipe: Recipe) -> Head:
@@ -22,7 +22,7 @@ def fit_head(views: Sequence[View], featurise: Featurise, targets: Targets, reci
     pieces, pool = pooling(views)
     piece_features = featurise(pieces)
     features, owner = pool @ piece_features, pool.argmax(axis=0)
-    corpus, author = _corpus(views), _author(views)
+    corpus, author = _corpus(views), owners(views)
     # Within one text, a change of topic is the writer's own doing, so only separate texts show what is noise.
     has_several = np.array([len(view.author.texts) > 1 for view in views])
     strength = np.array([evidence(view.words, recipe.half_words) for view in views])
@@ -66,11 +66,6 @@ def _corpus(views: Sequence[View]) -> Any:
     return np.array([view.author.corpus for view in views])
 
 
-def _author(views: Sequence[View]) -> Any:
-    places = {author: place for place, author in enumerate(dict.fromkeys(view.author for view in views))}
-    return np.array([places[view.author] for view in views])
-
-
 def _fit_gate(features: Matrix, corpus: Any) -> tuple[Floats, Floats]:
     """Fitted on single windows, so that it goes by the writing and not by the length."""
     if corpus.max() == 0:
@@ -90,7 +85,7 @@ def fit_numbers(views: Sequence[View], unexplained: Floats) -> tuple[Floats, Flo
     numbers = np.ma.masked_invalid([as_numbers(view.demographics) for view in views])
     number_range = np.ma.stack([numbers.min(axis=0), numbers.mean(axis=0), numbers.max(axis=0)]).filled(0)
     centred = (numbers - number_range[1]).filled(0)
-    given, author = np.array([bool(view.demographics) for view in views]), _author(views)
+    given, author = np.array([bool(view.demographics) for view in views]), owners(views)
     weight = np.zeros((centred.shape[1], unexplained.shape[1]))
     known = ~np.isnan(unexplained) & given[:, None]
     # Traits that are labelled for the same authors share a penalty, which makes its choice steadier.

@@ -1,22 +1,23 @@
-"""Fitting the members of a recipe to a set of authors."""
+"""Fitting the members of an ensemble to a set of authors."""
 
-import hashlib
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
-from ..scoring.backbone import Checkpoint, fetch
+from ..scoring.backbone import Checkpoint, fetch, pinned
 from ..scoring.bundle import Backbone, Member
 from ..scoring.encoder import best_device
+from ..scoring.traits import Floats
 from ..scoring.windows import Windower
 from .adapter_tuning import AdapterTuning
 from .corpora import Author, Corpus
 from .fitting import Fitted, Lesson
 from .full_tuning import FullTuning
-from .heads import fit_head
+from .heads import fit_head, view_logits
 from .recipe import Recipe
-from .targets import Targets
+from .trainer import Trainer
 from .views import View, clean_views, draw_copies
 from .vocabulary import fit_vocabulary, ngram_features
 from .work import Work
@@ -32,34 +33,26 @@ def members_of(recipe: Recipe) -> list[Member]:
     return members
 
 
-class Trainer:
-    """Holds what all folds share. None of that depends on a label."""
-
+class EnsembleTrainer(Trainer):
     def __init__(self, corpora: Sequence[Corpus], recipe: Recipe, work: Work) -> None:
-        self.corpora, self.recipe, self.work = corpora, recipe, work
-        self.authors = [author for corpus in corpora for author in corpus.authors]
-
         folder = fetch(recipe.backbone, recipe.revision)
         self._checkpoint = Checkpoint.load(folder, recipe.layers)
-        is_local = Path(recipe.backbone).is_dir()
         layers = self._checkpoint.model.config.num_hidden_layers
         self.backbone = Backbone(
-            source=str(folder.resolve()) if is_local else recipe.backbone,
-            revision=None if is_local else folder.name,  # the hub's cache names a snapshot by its commit
+            **pinned(recipe.backbone, folder),
             digest=self._checkpoint.digest(),
             layers=layers,
             tuned_layers=min(recipe.tuned_layers, layers),
         )
+        super().__init__(corpora, recipe, work, self.backbone)
+        self.members = members_of(recipe)
         self._checkpoint.model.to(best_device())
         self._windower = Windower(self._checkpoint.tokenizer(), recipe.window_tokens)
         self.views = [view for author in self.authors for view in clean_views(author, self._windower, recipe.prompt)]
 
-        data = [(author.corpus, author.texts, author.demographics, author.labels) for author in self.authors]
-        self._identity = hashlib.sha256(repr((recipe, self.backbone, data)).encode()).hexdigest()
-
     @cached_property
     def _copies(self) -> dict[str, list[list[View]]]:
-        names = [member.name for member in members_of(self.recipe) if member.kind == "deberta"]
+        names = [member.name for member in self.members if member.kind == "deberta"]
         return {name: draw_copies(self.authors, self._windower, self.recipe, name) for name in names}
 
     @cached_property
@@ -70,15 +63,17 @@ class Trainer:
         tuning.prepare(self.views, self._copies)
         return tuning
 
-    def path(self, kind: str, member: Member, authors: Collection[Author]) -> Path:
-        """Where to keep something that came of fitting `member` to `authors`."""
-        return self.work.path(kind, self._identity, member.name, [author in authors for author in self.authors])
+    def declared(self) -> dict[str, Any]:
+        return {"prompt": self.recipe.prompt, "backbone": self.backbone if self.recipe.tuning == "adapters" else None}
 
-    def targets(self, authors: Collection[Author]) -> Targets:
-        return Targets([author for author in self.authors if author in authors], self.corpora, self.recipe.all_scales())
+    def logits(self, member: Member, authors: Collection[Author], views: Sequence[View]) -> Floats:
+        fitted = self.fit(member, authors)
+        return view_logits(fitted.head, views, fitted.featurise, self.recipe.half_words)
+
+    def save(self, member: Member, authors: Collection[Author], folder: Path) -> None:
+        self.fit(member, authors).save(folder)
 
     def fit(self, member: Member, authors: Collection[Author]) -> Fitted:
-        """Nothing about any other author reaches the member."""
         if member.kind == "ngrams":
             return self._fit_ngrams(authors)
         random = Random(f"{self.recipe.seed} {member.name} authors")
@@ -88,13 +83,10 @@ class Trainer:
             own.update(random.sample(offered, round(self.recipe.author_share * len(offered))))
         copies = [[view for view in epoch if view.author in own] for epoch in self._copies[member.name]]
         seed, checkpoint = random.getrandbits(32), self.path("checkpoint", member, authors)
-        return self.tuning.fit(Lesson(self._whole(own), copies, self.targets(authors), seed, checkpoint))
+        return self.tuning.fit(Lesson(self.whole(own), copies, self.targets(authors), seed, checkpoint))
 
     def _fit_ngrams(self, authors: Collection[Author]) -> Fitted:
-        views = self._whole(authors)
+        views = self.whole(authors)
         vocabulary = fit_vocabulary(views)
         featurise = partial(ngram_features, vocabulary)
         return Fitted(fit_head(views, featurise, self.targets(authors), self.recipe), featurise, vocabulary.save)
-
-    def _whole(self, authors: Collection[Author]) -> list[View]:
-        return [view for view in self.views if view.extent == "author" and view.author in authors]

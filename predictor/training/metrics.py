@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..files import wassa
 from ..files.labels import Labels
@@ -24,17 +26,20 @@ class Scored:
     blind_ranges: Floats  # the same, from a model that knows nothing
 
 
+def resampled_sums(terms: Sequence[NDArray[Any]], authors: Sequence[Hashable]) -> Floats:
+    """[terms, 1 + resamples]: each term's sum over all rows, then over each resample of their authors."""
+    places = {author: place for place, author in enumerate(dict.fromkeys(authors))}
+    owner = [places[author] for author in authors]
+    sums, random = np.array([np.bincount(owner, term) for term in terms]), np.random.default_rng(0)
+    drawn = (np.bincount(random.integers(len(places), size=len(places)), None, len(places)) for _ in range(_RESAMPLES))
+    return np.array([sums.sum(axis=1), *(sums @ each for each in drawn)]).T
+
+
 def correlations(scores: Floats, labels: Floats, authors: Sequence[Hashable]) -> Floats:
     """Pearson's r of all rows, then of each resample of the authors. It is 0 where a side is constant."""
-    places = {author: place for place, author in enumerate(dict.fromkeys(authors))}
     known = ~np.isnan(labels)
-    x, y = scores[known] - scores[known][0], labels[known] - labels[known][0]  # a constant becomes exactly 0
-    owner = np.array([places[author] for author in authors])[known]
-    sums = np.array([np.bincount(owner, term, len(places)) for term in (x**0, x, y, x * x, y * y, x * y)])
-
-    random = np.random.default_rng(0)
-    resampled = [sums[:, random.integers(len(places), size=len(places))].sum(axis=1) for _ in range(_RESAMPLES)]
-    n, sx, sy, sxx, syy, sxy = np.array([sums.sum(axis=1), *resampled]).T
+    x, y = (np.where(known, each - each[known][0], 0) for each in (scores, labels))  # a constant becomes exactly 0
+    n, sx, sy, sxx, syy, sxy = resampled_sums([known, x, y, x * x, y * y, x * y], authors)
     spread = np.sqrt((n * sxx - sx**2).clip(0) * (n * syy - sy**2).clip(0))
     r: Floats = np.divide(n * sxy - sx * sy, spread, out=np.zeros_like(spread), where=spread > 0)
     return r.clip(-1, 1)

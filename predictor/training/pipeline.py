@@ -5,18 +5,19 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..methods.catalogue import open_scorer
+from ..methods.trainer import trainer_for
 from ..scoring import bundle
 from ..scoring.encoder import best_device
 from ..scoring.network import TorchEngine
-from ..scoring.scorer import Scorer
-from ..scoring.text import fingerprint
+from ..scoring.scorer import EnsembleScorer, Scorer
+from ..scoring.text import marks_of
 from .calibrate import calibrate
 from .card import model_card
 from .corpora import load_corpora
 from .crossvalidation import cross_validate
 from .figures import Judge
 from .folds import assign_folds
-from .members import Trainer, members_of
 from .recipe import Recipe
 from .stored import CrossValidation
 from .vocabulary import fit_usage
@@ -38,26 +39,26 @@ def train(
 
     work = Work(work_folder or Path(f"{output.resolve()}.inkling-work"))
     logger.info("Progress is kept in %s. If the run stops, the same command resumes it.", work.folder)
-    trainer = Trainer(corpora, recipe, work)
+    trainer = trainer_for(corpora, recipe, work)
     held_out = cross_validate(trainer, fold_of)
 
     everyone = set(authors)
     manifest = bundle.Manifest(
         name=recipe.name,
+        method=recipe.method,
         traits=trainer.targets(everyone).scales,
         fields=[field for field in recipe.fields if any(field in author.demographics for author in authors)],
-        prompt=recipe.prompt,
         corpora=[corpus.name for corpus in corpora],
         window_tokens=recipe.window_tokens,
         half_words=recipe.half_words,
-        backbone=trainer.backbone if recipe.tuning == "adapters" else None,
-        members=members_of(recipe),
+        members=trainer.members,
+        **trainer.declared(),
     )
     usage = fit_usage(corpora)
     judge = Judge(held_out, corpora, manifest.traits, usage)
     validation = judge.summary()
 
-    fingerprints = sorted({fingerprint(text) for author in authors for text in author.texts})
+    fingerprints = sorted({mark for author in authors for mark in marks_of(author.texts)})
     means = {trait: scale.mean for trait, scale in manifest.traits.items()}
     files = {
         bundle.CALIBRATION_FILE: calibrate(held_out, corpora, usage, means).model_dump_json(),
@@ -67,14 +68,22 @@ def train(
     with bundle.writing(output) as folder:
         for member in manifest.members:
             logger.info("All authors: %s", member.name)
-            trainer.fit(member, everyone).save(folder / member.name)
+            trainer.save(member, everyone, folder / member.name)
+        findings = trainer.findings()
+        files |= {f"tree-{each.trait}.svg": each.drawing for each in findings if each.drawing}
         for name, content in files.items():
             (folder / name).write_text(content + "\n", encoding="utf-8")
         manifest.save(folder)
         logger.info("Writing the model card.")
-        written = bundle.Bundle.open(folder)
-        card = model_card(Scorer(written, TorchEngine(written, best_device().type)), recipe, judge, validation)
+        card = model_card(_scorer(bundle.Bundle.open(folder)), recipe, judge, validation, findings)
         (folder / bundle.CARD_FILE).write_text(card + "\n", encoding="utf-8")
     if work_folder is None:
         shutil.rmtree(work.folder, ignore_errors=True)
     return validation
+
+
+def _scorer(written: bundle.Bundle) -> Scorer:
+    """For a few texts, an ensemble's graph is not worth building."""
+    if written.manifest.method == "ensemble":
+        return EnsembleScorer(written, TorchEngine(written, best_device().type))
+    return open_scorer(written)

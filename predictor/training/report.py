@@ -37,7 +37,8 @@ def overview_table(validation: CrossValidation) -> str:
     rows = []
     for setting in validation.settings:
         figures = setting.figures
-        row = {"setting": setting.title, "ensemble": by_track({t: f.correlation.r for t, f in figures.traits.items()})}
+        name = "ensemble" if "deberta" in setting.kinds else next(iter(setting.kinds))
+        row = {"setting": setting.title, name: by_track({t: f.correlation.r for t, f in figures.traits.items()})}
         if len(setting.kinds) > 1:
             row |= {f"{kind} alone": by_track(r) for kind, r in setting.kinds.items()}
         if (accuracy := figures.mean("accuracy")) is not None:

@@ -43,6 +43,11 @@ class Targets:
         """[authors, traits], NaN where an author has no label."""
         return np.array([[self._standard(author, trait) for trait in self.scales] for author in authors])
 
+    def as_label(self, trait: str, score: float) -> float:
+        """The score itself or, for the first corpus's yes/no labels, the chance of yes that it stands for."""
+        share = self._yes_shares.get((0, trait))
+        return score if share is None else share_of_yes(score, self.scales[trait], share)
+
     def _standard(self, author: Author, trait: str) -> float:
         label = author.labels.get(trait, np.nan)
         share = self._yes_shares.get((author.corpus, trait))
@@ -51,6 +56,12 @@ class Targets:
         # Yes is the mean of the top `share` of a normal distribution, and no the mean of the rest.
         height = _NORMAL.pdf(_NORMAL.inv_cdf(share))
         return label * height / share - (1 - label) * height / (1 - share)
+
+
+def share_of_yes(score: float, scale: Scale, share: float = 0.5) -> float:
+    """The way back from `Targets.of`, where this `share` of the training authors said yes."""
+    standard = (score - scale.mean) / (_ASSUMED_DEVIATION * (scale.high - scale.low))
+    return min(max(share + standard * share * (1 - share) / _NORMAL.pdf(_NORMAL.inv_cdf(share)), 0), 1)
 
 
 def real_scores(authors: Sequence[Author], corpora: Sequence[Corpus], trait: str) -> list[float]:

@@ -6,6 +6,7 @@ from random import Random
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..scoring.calibration import Situation
@@ -81,6 +82,12 @@ def _augmented(author: Author, windower: Windower, recipe: Recipe, random: Rando
             windows += windower.cut(insert_punctuation(window.text, recipe.punctuation, random)) or [window]
     given = drop_fields(author.demographics, recipe.field_dropout, random)
     return View.of(author, "part", given, recipe.prompt, windows)
+
+
+def owners(views: Sequence[View]) -> NDArray[np.intp]:
+    """A number for each view's author."""
+    places: dict[tuple[str, str], int] = {}
+    return np.array([places.setdefault(view.author.key, len(places)) for view in views])
 
 
 def pooling(views: Sequence[View]) -> tuple[list[Piece], sparse.csr_array]:

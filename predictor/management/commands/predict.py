@@ -15,7 +15,7 @@ from predictor.files.scoring_run import FORMATS, run
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.demographics import FIELDS
 
-from ..base import InklingCommand, add_by_author, add_model
+from ..base import InklingCommand, add_by_author, add_model, check_output
 
 _PIPED = Path("-")
 
@@ -44,9 +44,8 @@ class Command(InklingCommand):
             paths = [_PIPED]
         if text is None and given:
             raise CommandError(f"--{next(iter(given))} goes with --text. A table has a column for it.")
-        if output and output.is_file() and any(path.exists() and output.samefile(path) for path in paths):
-            raise CommandError(f"--output would overwrite the input {output}.")
-
+        if output:
+            check_output(output, *paths)
         if (
             output
             and output.suffix.lower() in DOCUMENTS

@@ -13,7 +13,12 @@ class Command(InklingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
         parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
-        parser.add_argument("--recipe", default="default", metavar="NAME_OR_FILE", help="default, paper or a TOML file")
+        parser.add_argument(
+            "--recipe",
+            default="default",
+            metavar="NAME_OR_FILE",
+            help="default, paper, cues, cnn, probe, behaviour or a file",
+        )
         parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new folder for the bundle")
         parser.add_argument("--work", type=Path, metavar="DIR", help="keep the progress here, for later runs to reuse")
 

@@ -1,0 +1,1 @@
+"""`compare`: methods against each other, on the same folds."""

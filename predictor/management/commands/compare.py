@@ -1,0 +1,43 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ..base import InklingCommand, add_by_author, add_report, check_output
+
+
+class Command(InklingCommand):
+    help = "Cross-validate methods on the same folds, split by author."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
+        parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
+        parser.add_argument(
+            "--methods",
+            default="cues,probe",
+            metavar="A,B",
+            help="of cues, cnn, probe, behaviour, ensemble, recipe files and bundles (cues,probe)",
+        )
+        parser.add_argument("--format", choices=("table", "json"), default="table")
+        parser.add_argument("--folds", type=int, default=10, choices=range(2, 21), metavar="N", help="2 to 20 (10)")
+        parser.add_argument("--seed", type=int, default=2027, metavar="N", help="of the folds (2027)")
+        parser.add_argument(
+            "--classes", choices=("halves", "bands", "extremes"), default="halves", help="of labels on a scale"
+        )
+        parser.add_argument("--shuffle", action="store_true", help="shuffle the labels, to see what chance gives")
+        add_by_author(parser)
+        add_report(parser, "inkling-comparison.html")
+
+    def handle(self, *, data: list[Path], gold: Path | None, methods: str, output: Path, **options: Any) -> None:
+        from predictor.comparison import plots, report
+        from predictor.comparison.outcome import Design, compare
+        from predictor.training.html_report import html_report
+
+        names = [name.strip() for name in methods.split(",") if name.strip()]
+        check_output(output, *data, gold, *map(Path, names))
+        found = compare(data, gold, names, Design(**{name: options[name] for name in Design.__annotations__}))
+        self.stdout.write(
+            json.dumps(found.as_json(), indent=1) if options["format"] == "json" else report.as_text(found)
+        )
+        output.write_text(html_report("comparison", comparison=found, plots=plots, report=report), encoding="utf-8")
+        self.stderr.write(f"The report, with plots, is in {output}.", style_func=str)

@@ -1,0 +1,1 @@
+"""Collecting labels: questionnaires, consent, and what researchers get of them."""
