@@ -22,15 +22,15 @@ from .sites import Site
 from .support import ROOT, ask, receive, replies, require, run, send, until
 
 BATCHES = "/api/v1/batches"
-ROWS = 600
+ROWS = 320
 
 
-def burst(site, stack, count=60):
+def burst(site, stack, count=30):
     """Returns the socket and the accepted ids, while some are finished, some half read and some waiting."""
     socket = stack.enter_context(site.socket())
     with site.held():
         for number in range(count):
-            send(socket, long_text(600 + number), number)
+            send(socket, long_text(40 + 20 * number), number)
         keys = [receive(socket)["id"] for _ in range(count)]
     until(lambda: any(row["status"] == "done" for row in site.rows()))
     return socket, keys

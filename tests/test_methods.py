@@ -181,7 +181,11 @@ def test_an_emotion_lasts_from_the_first_post_of_its_run():
 @given(st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1)).map(lambda time: time.replace(microsecond=0, fold=0)))
 def test_a_time_is_read_in_each_form(time):
     seconds = (time - datetime(1970, 1, 1)).total_seconds()
-    assert {posts.time_of(cell, "") for cell in (str(time), f"{time.isoformat()}+09:00", f"{seconds:.0f}")} == {time}
+    forms = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S+09:00", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%b %d, %Y %r"]
+    cells = [*map(time.strftime, forms), f"{seconds:.0f}", str(25569 + seconds / 86400)]
+    assert {posts.time_of(cell, "") for cell in cells} == {time}
+    with pytest.raises(InklingError, match="time_format"):
+        posts.time_of(time.strftime("%d/%m/%Y"), "")
 
 
 def test_a_method_without_its_extra_says_what_to_install(command, tmp_path, monkeypatch):

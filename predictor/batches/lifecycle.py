@@ -71,7 +71,7 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
         draft = Batch.objects.filter(id=batch.id, status=Batch.Status.DRAFT)
         if not draft.update(status=Batch.Status.PENDING, by_author=by_author, table=None):
             return  # a second click
-        BatchRow.objects.bulk_create(rows)
+        BatchRow.objects.bulk_create(rows, batch_size=2000)
     erasure.clear_traces()
     dispatch.send(BatchJob(batch.id), Urgency.BULK)
 

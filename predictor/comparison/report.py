@@ -10,6 +10,7 @@ from .outcome import BASELINE, Comparison, interval
 Rows = list[dict[str, str]]
 
 _SHARES = ("accuracy", "precision", "recall", "f1")
+_ERRORS = ("mae", "rmse", "r2", "pearson")
 _CLASSES = {
     "halves": "above or below the training mean",
     "bands": "low, middle and high, cut one standard deviation from the training mean",
@@ -41,10 +42,9 @@ def remarks(comparison: Comparison) -> list[str]:
 def tables(comparison: Comparison) -> dict[str, Rows]:
     names, main = list(comparison.entrants), main_metric(comparison)
     label = {name: f"{name} (has seen authors)" if comparison.entrants[name].seen_authors else name for name in names}
-    errors = [metric for metric in NAMES if metric not in _SHARES]
     return {
         "Classes, mean over the traits": [{"method": label[n], **_cells(comparison.means[n], _SHARES)} for n in names],
-        "Scores, mean over the traits": [{"method": label[n], **_cells(comparison.means[n], errors)} for n in names],
+        "Scores, mean over the traits": [{"method": label[n], **_cells(comparison.means[n], _ERRORS)} for n in names],
         "Paired differences": [
             {
                 "methods": f"{label[a]} minus {label[b]}",
@@ -68,8 +68,9 @@ def tables(comparison: Comparison) -> dict[str, Rows]:
     }
 
 
-def in_full(comparison: Comparison, name: str) -> Rows:
-    return [{"trait": trait, **_cells(own, list(NAMES))} for trait, own in comparison.traits[name].items()]
+def in_full(comparison: Comparison, name: str) -> list[Rows]:
+    own = comparison.traits[name]
+    return [[{"trait": trait, **_cells(own[trait], metrics)} for trait in own] for metrics in (_SHARES, _ERRORS)]
 
 
 def as_text(comparison: Comparison) -> str:
@@ -77,7 +78,7 @@ def as_text(comparison: Comparison) -> str:
     return "\n\n".join([*remarks(comparison), *parts])
 
 
-def _cells(own: Measures, metrics: list[str] | tuple[str, ...], sign: str = "") -> dict[str, str]:
+def _cells(own: Measures, metrics: tuple[str, ...], sign: str = "") -> dict[str, str]:
     return {NAMES[metric]: _cell(metric, own[metric], sign) for metric in metrics}
 
 

@@ -26,9 +26,8 @@ class Tree:
 
     def _test(self, node: int) -> tuple[str, str]:
         at = self.nodes["feature"][node]
-        return self.names[
-            at
-        ], f"{self.scaling['centre'][at] + self.scaling['spread'][at] * self.nodes['threshold'][node]:.4g}"
+        limit = self.scaling["centre"][at] + self.scaling["spread"][at] * self.nodes["threshold"][node]
+        return self.names[at], f"{limit:.0f}" if abs(limit) >= 100 else f"{limit:.3g}"
 
     def _verdict(self, node: int) -> str:
         counts = self.nodes["bands"][node]
@@ -62,9 +61,9 @@ class Tree:
             name, limit = self._test(node)
             lines = [self._draw(axes, child, depth + 1, ends) for child in self.nodes["children"][node]]
             line, label, colours = sum(lines) / 2, fill(name, 17), ("white", ACCENT)
-            for sign, other, side in zip("\u2264>", lines, ("bottom", "top"), strict=True):
+            for sign, other in zip("\u2264>", lines, strict=True):
                 axes.plot([depth, depth, depth + 1], [line, other, other], color=GREY, lw=0.8)
-                axes.text(depth + 0.62, other, f"{sign} {limit}", color=GREY, ha="right", va=side, size=8)
+                axes.text(depth + 0.55, other - 0.05, f"{sign} {limit}", color=GREY, ha="right", va="bottom", size=8)
         box = {"boxstyle": "round,pad=0.3", "fc": colours[0], "ec": colours[1]}
         axes.text(depth, line, label, ha="center", va="center", bbox=box, size=8)
         return line

@@ -25,7 +25,8 @@ _LEAST_SPREAD = 0.01  # scores that tell nothing are shrunk to this, which keeps
 
 
 def learn(features: Floats, task: Task) -> Arrays:
-    if task.recipe.learner == "ridge":  # all traits at once, so that they share what they have in common
+    if task.recipe.learner == "ridge" or (task.recipe.learner == "logistic" and not any(task.binary)):
+        # All traits at once, so that they share what they have in common.
         weight, _ = ridge(features, task.wanted, task.groups)
         return fitted.joined([{"weight": own, "offset": np.array(-features.mean(axis=0) @ own)} for own in weight.T])
     with warnings.catch_warnings(), threadpool_limits(1, "blas"):  # its threads slow such small products down

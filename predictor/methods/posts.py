@@ -1,10 +1,14 @@
 """What an author's posts say of their habits: how much and when they write, to whom, and in what mood."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import takewhile
 from math import nan
+
+from dateutil import parser
 
 from ..scoring.demographics import MISSING
 from ..scoring.errors import InputError
@@ -15,19 +19,29 @@ _PARTS_OF_DAY = ("night", "morning", "afternoon", "evening")  # six hours each, 
 Post = tuple[datetime | None, str]  # its time, and its emotion or nothing
 
 
+@lru_cache(2**18)  # every fold asks again
 def time_of(cell: str, pattern: str) -> datetime | None:
     """As its writer's clock showed it."""
     if cell.lower() in MISSING:
         return None
     try:
-        if pattern:
-            return datetime.strptime(cell, pattern).replace(tzinfo=None)
-        if cell.partition(".")[0].isdecimal() and len(cell.partition(".")[0]) in (9, 10):
-            return datetime.fromtimestamp(float(cell), UTC).replace(tzinfo=None)
-        return datetime.fromisoformat(cell).replace(tzinfo=None)
-    except ValueError:
-        wanted = pattern or "2026-03-01 21:30, or be Unix seconds. For another form, give time_format in the recipe"
+        return (datetime.strptime(cell, pattern) if pattern else _unmistakable(cell)).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        wanted = pattern or "2026-03-01 21:30. For a form such as 1/3/26, which may be two days, give a time_format"
         raise InputError("invalid_time", f"A time must look like {wanted}.") from None
+
+
+def _unmistakable(cell: str) -> datetime:
+    if re.fullmatch(r"\d{9,10}(\.\d+)?", cell):  # Unix seconds
+        return datetime.fromtimestamp(float(cell), UTC)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", cell):  # a spreadsheet's days
+        return datetime(1899, 12, 30) + timedelta(seconds=round(86400 * float(cell.replace(",", "."))))
+    if re.match(r"\d\d?[/-]\d", cell) or not re.search(r"\d{4}\D+\d|\d\D+\d{4}", cell):
+        raise ValueError
+    time: datetime = parser.parse(
+        cell, default=datetime(1900, 1, 1), dayfirst=bool(re.match(r"\d\d?\.", cell)), ignoretz=True
+    )
+    return time
 
 
 def _days(span: timedelta) -> float:

@@ -38,7 +38,8 @@ class Reading(ABC):
 
         words = [word for entry in entries for word in text.words(entry.text)]
         self._words, self._fresh_words = len(words), text.count_fresh(words)
-        self._familiarity = bundle.calibration.usage.familiarity(words)
+        # A model of authors goes by their habits, which unusual words do not upset.
+        self._familiarity = 1 if self._manifest.per_author else bundle.calibration.usage.familiarity(words)
         self._tokens, self._tokens_read = sum(len(window.ids) for window in self._windows), 0
 
     @property
