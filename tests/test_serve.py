@@ -1,3 +1,4 @@
+import json
 import stat
 
 from predictor.scoring.validation import Entry
@@ -40,6 +41,31 @@ def test_rows_left_by_a_crash_are_scored_at_the_next_start(tmp_path, tiny, tiny_
         page = site.http("/")[1]
         assert ('id="age"' in page, 'id="income"' in page, page.count("data-trait=")) == (True, False, 3)
     assert site.process.returncode == 0
+
+
+def test_a_database_of_version_0_1_opens_whole_and_its_work_goes_on(tmp_path, tiny):
+    site, key, now = Site(tmp_path, tiny), "a" * 32, "'2027-01-02 10:00:00'"
+    assert run("migrate", "predictor", "0002", **site.settings).returncode == 0
+    record = {"id": "1", "text": DIARY, "place": "", "author": "ann", "demographics": {}, "labels": {}, "error": None}
+    with site.database() as database:
+        database.execute(
+            "INSERT INTO predictor_submission (id, visitor, source, status, review, attempts, created_at, queued_at, "
+            "model, note_codes, demographics, wants_effect, lengths, text) "
+            f"VALUES (?, '', 'api', 'pending', 'flagged', 1, {now}, {now}, '', '', ?, 0, '[]', ?)",
+            [key, '{"age": 30}', ESSAY],
+        )
+        database.execute(
+            "INSERT INTO predictor_batch (id, visitor, name, status, created_at, by_author, total, scored, refused, "
+            f"model, scales) VALUES ('{key[1:]}b', '', 't.csv', 'pending', {now}, 1, 1, 0, 0, '', '{{}}')"
+        )
+        database.execute(
+            f"INSERT INTO predictor_batchrow (batch_id, author, record) VALUES ('{key[1:]}b', 'ann', ?)",
+            [json.dumps(record)],
+        )
+    with site:
+        assert until(lambda: site.http(f"/api/v1/predictions/{key}")[1].get("prompt")) == "A person, age is 30."
+        assert site.finished({"id": f"{key[1:]}b"}).items() >= {"scored": 1, "refused": 0}.items()
+        assert [(row["text"], row["review"]) for row in site.rows()] == [(ESSAY, "flagged")]
 
 
 def test_a_model_that_cannot_load_stops_serve_with_advice(tmp_path):

@@ -25,6 +25,11 @@ class InklingCommand(BaseCommand):
             raise CommandError("Interrupted.", returncode=130) from None
 
 
+def add_labelled(parser: ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
+    parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
+
+
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", type=Path, default=settings.INKLING_MODEL, metavar="DIR", help="a bundle other than INKLING_MODEL"

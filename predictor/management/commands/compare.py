@@ -3,15 +3,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ..base import InklingCommand, add_by_author, add_report, check_output
+from ..base import InklingCommand, add_by_author, add_labelled, add_report, check_output
 
 
 class Command(InklingCommand):
     help = "Cross-validate methods on the same folds, split by author."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
-        parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
+        add_labelled(parser)
         parser.add_argument(
             "--methods",
             default="cues,probe",

@@ -4,15 +4,14 @@ from typing import Any
 
 from predictor.training.recipe import load_recipe
 
-from ..base import InklingCommand
+from ..base import InklingCommand, add_labelled
 
 
 class Command(InklingCommand):
     help = "Cross-validate a recipe on labelled tables, and write its bundle. The same command resumes a stopped run."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help="a table with texts and labels")
-        parser.add_argument("--gold", type=Path, metavar="FILE", help="the labels of the one table that has none")
+        add_labelled(parser)
         parser.add_argument(
             "--recipe",
             default="default",
