@@ -21,7 +21,7 @@ def megabytes(process: int, kind: str = "VmHWM") -> int:
 
 def settings(folder: Path) -> dict[str, str]:
     """Never the user's own site. The rate limit is counted, but not reached."""
-    own = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": Path("/tmp/x/cache"), "INKLING_MODEL": MODEL}
+    own = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": folder / "cache", "INKLING_MODEL": MODEL}
     others = {name: value for name, value in os.environ.items() if not name.startswith("INKLING_")}
     plain = {"DATABASE_URL": "", "REDIS_URL": "", "INKLING_RATE_LIMIT": "1000000/minute"}
     return others | plain | {name: str(path) for name, path in own.items()}
