@@ -30,7 +30,7 @@ DEBUG = False
 
 INSTALLED_APPS = [
     "predictor",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # the URLs load the admin, which spares `predict` the site's imports
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

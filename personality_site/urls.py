@@ -4,6 +4,8 @@ from django.urls import include, path
 from predictor import health
 from predictor.api import api
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("predictor.pages.urls")),
     path("healthz", health.alive),

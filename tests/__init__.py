@@ -2,4 +2,3 @@ import os
 
 # Several test processes share the cores, and threads that spin would hold each other up.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the many commands would compile the project again

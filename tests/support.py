@@ -34,10 +34,10 @@ def run(*arguments, program=MANAGE, cwd=None, stdin="", **settings):
 
 
 def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
+        assert (waited := time.monotonic() - start) < seconds, "timed out"
+        time.sleep(min(0.02 + waited / 20, 0.3))  # asking takes time from what is waited for
     return value
 
 

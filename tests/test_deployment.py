@@ -46,12 +46,16 @@ def fill(site):
         "user = User.objects.create_user('rae'); user.groups.add(Group.objects.get(name='Reviewers'));"
         "Review.objects.create(submission=Submission.objects.get(), reviewer=user, state='flagged', comment='Hm')"
     )
-    review = "r = Review.objects.get(); print(r.comment, r.reviewer, sorted(r.reviewer.get_all_permissions()))"
+    review = (
+        "SELECT comment, username, codename FROM predictor_review JOIN auth_user ON auth_user.id = reviewer_id "
+        "JOIN auth_user_groups ON user_id = reviewer_id JOIN auth_group_permissions USING (group_id) "
+        "JOIN auth_permission ON auth_permission.id = permission_id ORDER BY codename"
+    )
     return lambda other: (
         json.dumps(other.http(f"/api/v1/predictions/{key}")),
         other.download(f"/api/v1/batches/{batch}/results?format=jsonl"),
         "Café 😀" in other.http("/history/", Cookie="inkling_visitor=ann")[1],
-        other.shell(review),
+        other.sql(review),
     )
 
 
@@ -71,7 +75,7 @@ def test_a_site_is_restored_or_moved_whole(way, tmp_path, tiny, postgres):
         bash(block(".restore" if way == "sqlite" else "pg_restore"), tmp_path, **new.settings)
     with new:
         assert shown(new) == before
-        assert before[2]
+        assert (before[2], len(before[3])) == (True, 2)
         assert new.http("/api/v1/predictions", {"text": DIARY})[0] == 200
         assert not any(path.stat().st_mode & 0o077 for path in [new.data, *new.data.iterdir()])
 

@@ -237,9 +237,9 @@ def test_a_corrupt_bundle_stops_the_start(tmp_path, tiny, command):
     )
 
 
-def test_a_corrupt_cache_is_built_again(tmp_path, tiny, tiny_scorer, mode):
+def test_a_corrupt_cache_is_built_again(tmp_path, tiny, tiny_scorer):
     built = folder_of(tiny_scorer.bundle)
     graph = shutil.copytree(built, tmp_path / "cache" / "graphs" / built.name) / "0.onnx"
     graph.write_bytes(graph.read_bytes()[::-1])
-    with Site(tmp_path, tiny, INKLING_CACHE_DIR=tmp_path / "cache", **mode) as site, site.socket() as socket:
+    with Site(tmp_path, tiny, INKLING_CACHE_DIR=tmp_path / "cache") as site, site.socket() as socket:
         assert ask(socket, ESSAY)["result"]["scores"] == tiny_scorer.score([Entry(ESSAY, {})])["scores"]

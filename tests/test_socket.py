@@ -8,7 +8,7 @@ from predictor.scoring.validation import Entry
 
 from .made_up import DIARY, ESSAY, PLANS, long_text
 from .sites import in_both_modes
-from .support import ask, receive, replies, send, until
+from .support import ask, receive, replies, send
 
 pytestmark = in_both_modes
 
@@ -158,9 +158,10 @@ def test_the_newest_preview_wins_and_none_is_stored(site, scorer):
 def test_a_preview_never_delays_a_submission(site):
     with site.socket() as socket:
         for number in range(5):  # more than are ever read at once
-            send(socket, long_text(1500), number)
-        until(lambda: (reply := receive(socket))["type"] == "partial" and reply["request_id"] == 4)
+            send(socket, long_text(2500), number)
+        received = iter(lambda: receive(socket), None)
+        next(each for each in received if (each["type"], each["request_id"]) == ("partial", 4))
         preview(socket, DIARY, "far shorter")
-        first = until(lambda: (kind := receive(socket)["type"]) != "partial" and kind)
-        assert until(lambda: receive(socket)["type"] == "preview")
+        first = next(each["type"] for each in received if each["type"] != "partial")
+        assert first == "preview" or any(each["type"] == "preview" for each in received)
     assert first == "result"
