@@ -36,7 +36,8 @@ def run(*arguments, program=MANAGE, cwd=None, stdin="", **settings):
 def until(condition, seconds=120):
     start = time.monotonic()
     while not (value := condition()):
-        assert (waited := time.monotonic() - start) < seconds, "timed out"
+        waited = time.monotonic() - start
+        assert waited < seconds, "timed out"
         time.sleep(min(0.02 + waited / 20, 0.3))  # asking takes time from what is waited for
     return value
 

@@ -199,7 +199,8 @@ def test_a_text_that_kills_the_scorer_fails_alone(tmp_path, tiny, mode):
             batch = start_batch(site, [ESSAY, poison, DIARY])
         deaths = 0
         while until(lambda: not site.scorer.alive or not any(unfinished(site))) and not site.scorer.alive:
-            assert (deaths := deaths + 1) <= 10
+            deaths += 1
+            assert deaths <= 10
             if site.redis:  # which spares the wait until it counts as dead
                 Redis.from_url(site.redis.url).delete("inkling.workers", "inkling.sweep")
             with suppress(AssertionError):  # it may die before it says that it is ready

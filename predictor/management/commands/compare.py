@@ -3,6 +3,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.core.management.base import CommandError
+
 from ..base import InklingCommand, add_by_author, add_labelled, add_report, check_output
 
 
@@ -34,6 +36,8 @@ class Command(InklingCommand):
 
         names = [name.strip() for name in methods.split(",") if name.strip()]
         check_output(output, *data, gold, *map(Path, names))
+        if output.is_dir() or not output.parent.is_dir():  # found now, not after an hour
+            raise CommandError(f"--output {output} must be a file in a folder that exists.")
         found = compare(data, gold, names, Design(**{name: options[name] for name in Design.__annotations__}))
         self.stdout.write(
             json.dumps(found.as_json(), indent=1) if options["format"] == "json" else report.as_text(found)
