@@ -1,6 +1,5 @@
 """A bundle's DeBERTa members as ONNX graphs: the engine for the CPU. It needs no PyTorch."""
 
-import math
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -18,7 +17,7 @@ from .windows import Passage
 INPUT = "word_vectors"
 TOKENIZER_FILE = "tokenizer.json"
 
-_CROWD_SECONDS = 0.02  # a caller who read so recently is about to read again
+_CROWD_SECONDS = 0.1  # callers who have just met are likely to meet again
 
 
 class Layout(BaseModel):
@@ -57,19 +56,21 @@ class GraphEngine:
         self._vectors = [np.load(folder / f"{n}.npy", mmap_mode="r") for n in numbers]
         self._wide = [session(folder / f"{n}.onnx", threads) for n in numbers]
         self._narrow = [session(folder / f"{n}.onnx", threads // lanes) for n in numbers] if lanes > 1 else self._wide
-        self._last_reads: dict[int, float] = {}  # by caller
+        self._readers: set[int] = set()
+        self._crowded_until = 0.0
 
     def read(self, passages: Sequence[Passage]) -> Iterator[dict[str, Floats]]:
         """Each passage is read alone: in a batch, int8 would take its scale from the others."""
         for passage in passages:
             read: dict[str, Floats] = {}
-            self._last_reads[get_ident()] = math.inf
-            crowded = sum(at > time.monotonic() - _CROWD_SECONDS for at in list(self._last_reads.values())) > 1
+            self._readers.add(get_ident())
+            if len(self._readers) > 1:
+                self._crowded_until = time.monotonic() + _CROWD_SECONDS
             try:
-                graphs = self._narrow if crowded else self._wide
+                graphs = self._narrow if time.monotonic() < self._crowded_until else self._wide
                 for members, graph, vectors in zip(self._members, graphs, self._vectors, strict=True):
                     outputs = graph.run(None, {INPUT: vectors[list(passage.ids)][None]})
                     read |= {name: each[0] + self._shifts[name] for name, each in zip(members, outputs, strict=True)}
             finally:
-                self._last_reads[get_ident()] = time.monotonic()
+                self._readers.discard(get_ident())
             yield read
