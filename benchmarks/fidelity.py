@@ -58,7 +58,7 @@ def removal(scorer: EnsembleScorer, texts: Sequence[str], share: float = 0.2) ->
 def main() -> None:
     bundle, precisions, removals = Bundle.open(MODEL), [], []
     graph, exact = EnsembleScorer.on_cpu(bundle), EnsembleScorer(bundle, TorchEngine(bundle))
-    wassa, essays = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"), essays=True)
+    wassa, essays = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"), [corpora.ESSAYS])
     for corpus, count in [(wassa, 426), (essays, 100)]:
         authors = Random(0).sample(corpus.authors, count)
         precisions.append({"Corpus": corpus.name, **against_float32(graph, exact, authors)})

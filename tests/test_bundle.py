@@ -52,7 +52,7 @@ def test_a_missing_or_mismatched_weight_is_an_error(copy, file, tensor, keep):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit(copy, lambda manifest: manifest.update(format=2))
+    edit(copy, lambda manifest: manifest.update(format=3))
     assert "upgrade" in refusal(copy)
 
 

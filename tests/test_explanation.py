@@ -16,7 +16,7 @@ TEXTS = st.lists(st.sampled_from(PARTS), min_size=1, max_size=20).map(lambda par
 
 
 @settings(max_examples=25)
-@given(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from([{}, {"gender": 2, "age": 61}]))
+@given(st.lists(TEXTS, min_size=1, max_size=3, unique=True), st.sampled_from([{}, {"gender": 2, "age": 61}]))
 def test_the_parts_add_up_to_the_logit_and_the_sentences_to_the_text(scorer, texts, demographics):
     reading = scorer.begin([Entry(text, demographics) for text in texts])
     scorer.finish([reading])

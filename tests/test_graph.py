@@ -37,7 +37,7 @@ def logits(scorer, text=ESSAY):
 
 def test_the_graph_gives_float32s_scores_on_real_texts(scorer, float32):
     require(CORPORA.is_dir(), "the corpora are not in ../shared/data")
-    authors = corpora.load(CORPORA, load_recipe("default"), essays=False)[0].authors[:150]
+    authors = corpora.load(CORPORA, load_recipe("default"))[0].authors[:150]
     figures = against_float32(scorer, float32, authors)
     assert float(figures["Lowest r with float32"]) >= 0.995
     assert abs(float(figures["Change in mean r with labels"])) < 0.005

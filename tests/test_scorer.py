@@ -4,7 +4,11 @@ import math
 
 import pytest
 
+from benchmarks.face_validity import agreement, read_suite
+from benchmarks.invariance import moves
+from predictor.files.records import read_records
 from predictor.scoring import usage
+from predictor.scoring.graph_check import EXAMPLE
 from predictor.scoring.traits import TRAITS
 from predictor.scoring.validation import validate
 
@@ -66,17 +70,49 @@ def test_demographics_make_a_prompt_and_move_the_scores(score):
     assert result["scores"] != score(ESSAY)["scores"]
 
 
-def test_repeating_a_text_gets_a_note_and_no_more_weight(score):
-    once, often = score(DIARY), score(" ".join([DIARY] * 12))
-    assert "repetitive" in codes(often) - codes(once)
-    assert all(abs(often["scores"][trait]["score"] - once["scores"][trait]["score"]) < 0.15 for trait in TRAITS)
+def test_demographics_move_no_lean_and_no_band(score):
+    for text in (ESSAY, DIARY, PLANS):
+        alone, given = score(text), score(text, gender="male", education="phd", age=70, income=150_000)
+        for key in ("lean", "band", "meaning"):
+            assert [each[key] for each in given["scores"].values()] == [each[key] for each in alone["scores"].values()]
 
 
-def test_empathy_is_not_vouched_for_outside_the_writing_that_it_was_learned_from(score):
-    diary, essay = score(DIARY), score(ESSAY)
-    assert "not_validated" in codes(diary) - codes(essay)
-    assert diary["scores"]["fantasy"]["correlation"] is diary["scores"]["fantasy"]["band"] is None
-    assert diary["scores"]["openness"]["correlation"]["r"] > 0
+def test_repeats_are_left_out_within_a_text_and_between_texts(score):
+    once = score(DIARY)
+    for often in (score(" ".join([DIARY] * 12)), score(DIARY, DIARY)):
+        assert codes(often) - codes(once) == {"repetitive"}
+        assert (often["scores"], often["words"]) == (once["scores"], once["words"])
+
+
+def test_what_is_left_out_is_named_and_not_counted(score):
+    plain, pasted = score(DIARY), score(f"<p>{DIARY}</p> https://example.org\n> Are you awake? Call me.")
+    assert (pasted["scores"], pasted["words"]) == (plain["scores"], plain["words"])
+    assert "Left out: quoted replies, markup and links." in pasted["notes"][0]["message"]
+
+
+def test_only_the_writers_prose_moves_a_score(scorer):
+    found = moves(scorer, [record.text for record in read_records(EXAMPLE)[:16]])
+    assert found.pop("Capitals") < 0.3
+    assert max(found.values()) < 0.1
+
+
+def test_the_model_agrees_with_what_a_text_plainly_says(scorer):
+    found = agreement(scorer, read_suite())["all"]
+    assert found.right_lean >= 0.92
+    assert found.right_band >= 0.75
+    assert found.opposite_band <= 0.02
+
+
+def test_empathy_gets_a_lean_on_any_prose_and_says_where_it_was_validated(score):
+    diary = score(DIARY)
+    assert "not_validated" in codes(diary)
+    assert diary["scores"]["fantasy"]["correlation"] is None
+    assert diary["scores"]["fantasy"]["band"] is not None
+    assert diary["scores"]["fantasy"]["reliability"].endswith("only on reactions to news.")
+
+
+def test_writing_of_an_unknown_kind_is_quoted_the_r_across_kinds(score):
+    assert len(score(PLANS)["scores"]["openness"]["correlation"]["writing"]) == 5
 
 
 def test_a_text_unlike_the_training_texts_gets_a_note_and_no_r(score):

@@ -8,15 +8,16 @@ from safetensors.numpy import load_file
 
 from predictor.scoring.bundle import Bundle
 from predictor.scoring.graph_check import EXAMPLE
+from predictor.scoring.network import TorchEngine
 from predictor.scoring.scorer import EnsembleScorer
 from predictor.scoring.validation import Entry
 from predictor.training import adapter_tuning, descent
 from predictor.training.corpora import Author, load_corpora
 from predictor.training.folds import assign_folds
-from predictor.training.heads import view_logits
-from predictor.training.members import EnsembleTrainer, members_of
+from predictor.training.members import EnsembleTrainer
 from predictor.training.recipe import load_recipe
 from predictor.training.stored import CrossValidation
+from predictor.training.trainer import Training
 from predictor.training.work import Work
 
 from . import made_up
@@ -73,38 +74,39 @@ def test_a_stopped_run_resumes_to_the_same_bundle(planted, tiny, tmp_path, comma
     assert not (tmp_path / "bundle").exists()
 
     command(*arguments)
-    assert [view.windows for view in steps[25]] == [view.windows for view in steps[24]]
+    assert [example.passages for example in steps[25]] == [example.passages for example in steps[24]]
     assert Bundle.open(tmp_path / "bundle").version == Bundle.open(tiny).version
     assert [path.name for path in tmp_path.iterdir()] == ["bundle"]
 
 
-@pytest.fixture(scope="module")
-def trainer(planted, tmp_path_factory):
+def trainer_for(planted, work):
     recipe = load_recipe(str(planted / "tiny.toml"))
-    return EnsembleTrainer(
-        load_corpora([planted / "data.csv"], None, recipe), recipe, Work(tmp_path_factory.mktemp("work"))
-    )
+    return EnsembleTrainer(load_corpora([planted / "data.csv"], None, recipe), recipe, Work(work))
 
 
-def test_fine_tuning_lowers_the_training_error(trainer):
-    fitted = trainer.fit(members_of(trainer.recipe)[0], set(trainer.authors))
-    views = [view for epoch in trainer._copies["member-1"] for view in epoch]
-    targets = trainer.targets(set(trainer.authors))
+def test_fine_tuning_lowers_the_training_error(planted, tmp_path, monkeypatch):
+    gains = []
 
-    def error(featurise):
-        logits = view_logits(fitted.head, views, featurise, trainer.recipe.half_words)
-        return np.square((logits - targets.bias) / targets.unit - targets.of([view.author for view in views])).mean()
+    def measured(parameters, steps, loss, rates, *others):
+        before = sum(loss(step).item() for step in steps)
+        adapters_only = {name: rate * name.endswith(("up", "down")) for name, rate in rates.items()}
+        descent.descend(parameters, steps, loss, adapters_only, *others)
+        gains.append(before - sum(loss(step).item() for step in steps))
 
-    tuning = trainer.tuning
-    assert error(fitted.featurise) < error(lambda pieces: tuning._states.features(tuning._untuned, pieces, ""))
+    monkeypatch.setattr(adapter_tuning, "descend", measured)
+    trainer = trainer_for(planted, tmp_path)
+    trainer.fit(trainer.members[0], Training.on(trainer.authors))
+    assert len(gains) == 3
+    assert min(gains) > 0
 
 
-def test_training_scores_a_text_as_the_scorer_does(trainer, tiny_scorer):
-    fitted = trainer.fit(members_of(trainer.recipe)[0], set(trainer.authors))
+def test_training_scores_a_text_as_the_scorer_does(planted, tiny, tmp_path):
+    trainer, bundle = trainer_for(planted, tmp_path), Bundle.open(tiny)
     view = next(view for view in trainer.views if view.extent == "author" and view.demographics)
-    result = tiny_scorer.score([Entry(text, view.demographics) for text in view.author.texts])
-    expected = view_logits(fitted.head, [view], fitted.featurise, trainer.recipe.half_words)[0]
-    assert list(result["members"][0]["logits"].values()) == pytest.approx(expected, abs=0.05)
+    entries = [Entry(text, view.demographics) for text in view.author.texts]
+    result = EnsembleScorer(bundle, TorchEngine(bundle)).score(entries)
+    expected, _ = trainer.logits(trainer.members[0], Training.on(trainer.authors), [view])
+    assert list(result["members"][0]["logits"].values()) == pytest.approx(expected[0], abs=0.002)
 
 
 def test_each_corpus_keeps_its_own_signal(planted, backbone, tmp_path, command):

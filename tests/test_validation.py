@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from predictor.scoring.errors import InputError
 from predictor.scoring.validation import MAX_CHARACTERS, validate
 
 from .made_up import ESSAY
+from .support import INPUTS
 
 OTHER_LANGUAGES = [
     "Gestern war ich mit meiner Schwester in der Stadt, und wir haben lange über das gesprochen, was in den letzten "
@@ -33,8 +36,6 @@ INFORMAL = [
     "pasta, laundry, bed.",
     "My friend 王伟 taught me to say 谢谢 and we had crème brûlée at the café before he flew back to São Paulo for "
     "the rest of the summer.",
-    ESSAY.upper(),
-    "I like to walk my dog. " * 500,
 ]
 
 
@@ -70,7 +71,34 @@ def test_what_is_not_prose_is_refused(text):
 
 @pytest.mark.parametrize("text", INFORMAL, ids=lambda text: text[:12])
 def test_informal_english_is_accepted(text):
-    assert validate(text, None, []).text == text.strip()
+    assert validate(text, None, []).text == text.replace(" https://example.org/x?y=1", "")
+
+
+def texts_in(name):
+    return [json.loads(line)["text"] for line in (INPUTS / name).read_text(encoding="utf-8").splitlines()]
+
+
+def test_terse_english_and_english_full_of_names_are_accepted():
+    assert [validate(text, None, []).text for text in texts_in("english-refused.jsonl")] == texts_in(
+        "english-refused.jsonl"
+    )
+
+
+def test_code_and_rows_of_emoji_are_refused():
+    assert [refusal(text) for text in texts_in("not-prose-scored.jsonl")] == ["not_prose"] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("I like to walk my dog. " * 500, "has 6 without repeated passages"),
+        (f"> {ESSAY}", "has 0 without quoted replies"),
+    ],
+    ids=["repeats", "quotes"],
+)
+def test_only_the_words_that_are_read_count_toward_the_minimum(text, cause):
+    with pytest.raises(InputError, match=cause):
+        validate(text, None, [])
 
 
 @given(st.lists(st.text(st.characters(), max_size=8), max_size=60).map(" ".join))

@@ -1,18 +1,25 @@
 from predictor.scoring.wording import meaning, summary
 
-SIGNAL = {"r": 0.2, "low": 0.1, "high": 0.3, "words": 100, "demographics": False}
+SIGNAL = {"r": 0.35, "low": 0.2, "high": 0.5, "words": 100, "demographics": False, "writing": ["letters"]}
 CHANCE = {**SIGNAL, "low": -0.01}
 
 
-def test_only_a_lean_with_a_measured_signal_is_put_into_words():
-    scores = {
-        "openness": {"lean": 88, "band": "high", "correlation": SIGNAL},
-        "stability": {"lean": 2, "band": "low", "correlation": SIGNAL},
-        "extraversion": {"lean": 50, "band": "middle", "correlation": SIGNAL},
-        "fantasy": {"lean": 99, "band": "high", "correlation": CHANCE},
+def described(**traits):
+    return {
+        trait: {"lean": lean, "band": band, "correlation": measured, "meaning": meaning(trait, band, measured)}
+        for trait, (lean, band, measured) in traits.items()
     }
-    assert "leans toward low emotional stability and high openness. The signal is faint" in summary(scores, False)
-    assert "no strong lean" in summary({"extraversion": scores["extraversion"]}, False)
-    assert "no measured signal" in summary({"fantasy": scores["fantasy"]}, False)
-    assert meaning("stability", "low", SIGNAL, False).endswith("people who worry easily.")
-    assert meaning("fantasy", "high", CHANCE, False) == "This text cannot tell."
+
+
+def test_only_a_lean_with_a_measured_signal_is_put_into_words():
+    scores = described(
+        openness=(88, "high", SIGNAL),
+        stability=(2, "low", SIGNAL),
+        extraversion=(50, "middle", SIGNAL),
+        fantasy=(99, "high", CHANCE),
+    )
+    assert "leans toward low emotional stability and high openness. The signal is faint" in summary(scores)
+    assert "no strong lean" in summary({"extraversion": scores["extraversion"]})
+    assert "no measured signal" in summary({"fantasy": scores["fantasy"]})
+    assert scores["stability"]["meaning"].endswith("people who worry easily.")
+    assert scores["fantasy"]["meaning"] == "This text cannot tell."

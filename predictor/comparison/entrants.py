@@ -105,14 +105,14 @@ def _as_it_is(study: Study, bundle: Bundle) -> Entrant:
     records = [
         Record("", text, "", str(number), {k: str(v) for k, v in author.background.items()}, other=other)
         for number, author in enumerate(authors)
-        for text, other in zip(author.texts, author.others, strict=True)
+        for text, other in zip(author.originals, author.others, strict=True)
     ]
     predictions = list(Predictor(bundle, len(records), Options(study.by_author)).predict(records))
 
     def as_labels(scores: dict[str, float]) -> list[float]:
         return [share_of_yes(scores[t], scales[t]) if study.corpus.binary[t] else scores[t] for t in study.traits]
 
-    seen = {author.key for author in bundle.trained_on({author: author.texts for author in authors})}
+    seen = {author.key for author in bundle.trained_on({author: author.originals for author in authors})}
     remarks = ["It is scored as it is, and not fitted to the folds."]
     if seen:
         remarks.append(f"It was TRAINED ON {len(seen):,} OF THESE AUTHORS, so its figures are too good to be true.")

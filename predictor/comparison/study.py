@@ -39,7 +39,7 @@ class Study:
             corpus,
             assign_folds(corpus.authors, recipe.folds, recipe.seed),
             recipe.folds,
-            recipe.all_scales(),
+            corpus.bounds,
             by_author,
         )
 
@@ -66,7 +66,7 @@ class Study:
     @cached_property
     def targets(self) -> list[Targets]:
         """For each fold."""
-        return [Targets(authors, [self.corpus], self.scales) for authors in self._training]
+        return [Targets(authors, [self.corpus]) for authors in self._training]
 
     @cached_property
     def norms(self) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from ..scoring.traits import Floats
 from ..scoring.validation import Entry
 from ..training.corpora import Author, Corpus
 from ..training.recipe import Recipe
-from ..training.trainer import Trainer
+from ..training.trainer import Trainer, Training
 from ..training.views import View, clean_views, owners
 from ..training.work import Work
 from . import cache
@@ -54,11 +54,13 @@ class MethodTrainer(Trainer):
     def declared(self) -> dict[str, Any]:
         return {"prompt": "none", "explains": False, "per_author": self.per_author, "columns": self.method.columns}
 
-    def logits(self, member: Member, authors: Collection[Author], views: Sequence[View]) -> Floats:
-        return self._fit(authors).logits([*map(self._sample, views)], [*map(self._strength, views)])
+    def logits(self, member: Member, training: Training, views: Sequence[View]) -> tuple[Floats, Floats]:
+        logits = self._fit(training.authors).logits([*map(self._sample, views)], [*map(self._strength, views)])
+        return logits, np.ones((len(views), 1))
 
-    def save(self, member: Member, authors: Collection[Author], folder: Path) -> None:
-        (self._of_all if len(authors) == len(self.authors) else self._fit(authors)).save(folder)
+    def save(self, training: Training, folder: Path) -> None:
+        is_everyone = len(training.authors) == len(self.authors)
+        (self._of_all if is_everyone else self._fit(training.authors)).save(folder / self.members[0].name)
 
     def findings(self) -> list[Finding]:
         return self.method.findings(self._of_all.weights, list(self.corpora[0].binary)) if self.method.names else []

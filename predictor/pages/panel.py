@@ -10,7 +10,7 @@ from .. import site_model
 from ..methods import unusual
 from ..models import Result, Submission
 from ..research import answers
-from ..scoring.text import normalise
+from ..scoring.cleaning import clean
 from ..scoring.traits import TRAITS
 from ..scoring.wording import has_signal
 
@@ -88,7 +88,7 @@ def of(submission: Submission, result: Result, visitor: str = "") -> dict[str, A
         "sentences": sentences,
         "is_own": is_own,
         "own": own,
-        "cues": unusual.most_unusual(normalise(submission.text)),
+        "cues": unusual.most_unusual(" ".join(clean(text).text for text in submission.texts)),
     }
 
 

@@ -1,4 +1,7 @@
-"""Low-rank changes to a member's own layers (LoRA), stored as `<layer>.<linear>.down` and `.up`."""
+"""What fine-tuning changed in the backbone: whole weights in the shared encoder, and a member's low-rank adapters.
+
+Queries and keys are left alone in both, which keeps each layer's position tables constant.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -11,8 +14,26 @@ from .errors import BundleError
 ADAPTERS_FILE = "adapters.safetensors"
 
 
+def tunable(top: Top) -> dict[str, Tensor]:
+    """The weights that the encoder's fine-tuning changes, named `<layer>.<part>.weight` and `.bias`."""
+    return {
+        name: weight for name, weight in top.layers.named_parameters() if name.split(".")[1] not in ("query", "key")
+    }
+
+
+def apply_changes(top: Top, changes: Mapping[str, Tensor]) -> None:
+    """Add its change to each tunable weight, in place."""
+    weights = tunable(top)
+    if set(changes) != set(weights):
+        raise BundleError("The encoder's changes do not match the layers that the manifest says were tuned.")
+    for name, weight in weights.items():
+        if changes[name].shape != weight.shape or not torch.isfinite(changes[name]).all():
+            raise BundleError(f"The encoder's change {name} does not fit the backbone.")
+        weight.data = weight.data + changes[name].to(weight)
+
+
 def adaptable(top: Top) -> Iterator[tuple[str, nn.Linear]]:
-    """Queries and keys are left alone, which keeps each layer's position tables constant."""
+    """The linear maps that get an adapter (LoRA), which is stored as `<layer>.<linear>.down` and `.up`."""
     for index, layer in enumerate(top.layers):
         for name in ("value", "mix", "expand", "contract"):
             yield f"{index}.{name}", getattr(layer, name)

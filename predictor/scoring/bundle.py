@@ -5,6 +5,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, Self, TypeVar
@@ -14,19 +15,28 @@ from safetensors import SafetensorError
 
 from . import demographics
 from .calibration import Calibration
+from .description import Describer
 from .errors import BundleError, InklingError, describe
 from .prompt import Wording
 from .text import marks_of
 from .traits import TRAITS, Scale
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = "manifest.json"
 CALIBRATION_FILE = "calibration.json"
 FINGERPRINTS_FILE = "training-texts.txt"
 FIGURES_FILE = "figures.json"
 METHOD_FILE = "method.json"
 CARD_FILE = "README.md"
+CHANGES_FILE = "encoder/changes.safetensors"
+IMPRESSIONS_FILE = "encoder/impressions.safetensors"
 MAX_WINDOW_TOKENS = 448  # leaves room for the longest prompt
+
+# An installed wheel keeps the shipped bundle inside the site's package.
+_ROOT = Path(__file__).parents[2]
+SHIPPED = (
+    (_ROOT / "personality_site" if (_ROOT / "personality_site" / "models").is_dir() else _ROOT) / "models" / "default"
+)
 
 Key = TypeVar("Key")
 MethodName = Literal["ensemble", "cues", "cnn", "probe", "behaviour"]
@@ -37,7 +47,8 @@ class Backbone(BaseModel):
     revision: str | None
     digest: str
     layers: int = Field(gt=0)
-    tuned_layers: int = Field(gt=0)
+    tuned_layers: int = Field(gt=0)  # the upper layers in which each member has adapters
+    encoder_layers: int = Field(0, ge=0)  # the upper layers that were changed for all members
 
 
 class Member(BaseModel):
@@ -62,6 +73,8 @@ class Manifest(BaseModel):
     per_author: bool = False  # an author's rows are always scored together, however short each is
     columns: list[str] = []  # what it needs of a table besides the text
     corpora: list[str]
+    writing: dict[str, str] = {}  # for some of those, what kind of writing it is
+    general: bool = False  # heads have a last map, for writing that is like none of the corpora
     window_tokens: int = Field(gt=0, le=MAX_WINDOW_TOKENS)
     half_words: int = Field(ge=0)
     backbone: Backbone | None = None
@@ -71,8 +84,8 @@ class Manifest(BaseModel):
     @field_validator("format")
     @classmethod
     def _known_format(cls, version: int) -> int:
-        if version != FORMAT:
-            raise ValueError(f"this Inkling reads format {FORMAT}, not {version}; upgrade Inkling")
+        if not 1 <= version <= FORMAT:
+            raise ValueError(f"this Inkling reads formats 1 to {FORMAT}, not {version}; upgrade Inkling")
         return version
 
     @model_validator(mode="after")
@@ -91,6 +104,11 @@ class Manifest(BaseModel):
         if self.backbone is None and any(member.has_adapters for member in self.members):
             raise ValueError("members with adapters need a backbone")
         return self
+
+    @property
+    def kinds(self) -> int:
+        """How many kinds of writing a head tells apart."""
+        return len(self.corpora) + self.general
 
     def scales(self) -> dict[str, dict[str, float]]:
         return {trait: scale.model_dump() for trait, scale in self.traits.items()}
@@ -125,6 +143,11 @@ class Bundle:
                 raise BundleError(f"{CALIBRATION_FILE} and the manifest name different traits.")
         version = f"{manifest.name}@{hashlib.sha256(b''.join(sources)).hexdigest()[:6]}"
         return cls(folder, manifest, calibration, version)
+
+    @cached_property
+    def describer(self) -> Describer:
+        writing = [self.manifest.writing.get(name, f"texts like those of {name}") for name in self.manifest.corpora]
+        return Describer(self.manifest.traits, self.calibration, writing)
 
     def fingerprints(self) -> set[str]:
         with reading(self.folder):

@@ -1,22 +1,20 @@
 """How sure a score is, from what the recipe did on authors that it was not trained on."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from . import wording
-from .results import Band, MeasuredR, TraitScore
+from .results import Band
 from .traits import Floats, Scale
 from .usage import Usage
 
 PERCENTS = np.linspace(0, 100, 41)  # where a distribution's quantiles are stored
 _ONE_DEVIATION = 100 * NormalDist().cdf(1)
-_MARGIN = 0.3
 
 Quantiles = tuple[float, ...]
 
@@ -24,7 +22,7 @@ Quantiles = tuple[float, ...]
 class Situation(NamedTuple):
     """What decides how sure a score is."""
 
-    corpus: int  # the one that the text resembles
+    corpus: int  # the one that the text resembles; one past the last, for writing that is like none of them
     prompted: bool
     words: int
 
@@ -58,66 +56,31 @@ class Case(BaseModel):
 class Calibration(BaseModel):
     people: dict[str, Quantiles]  # of real scores, for the traits that had them
     cases: list[Case] = Field(min_length=1)
+    left_out: list[Case] = []  # each corpus's, from a model that learned from none of its authors
     usage: Usage
 
     def nearest(self, situation: Situation) -> list[Case]:
+        """The cases of the same corpus come first, and then those for writing of any kind."""
         corpus, prompted, words = situation
-        return sorted(
-            self.cases, key=lambda c: (c.prompted != prompted, c.corpus != corpus, abs(math.log(c.words / words)))
-        )
+        general = max((case.corpus for case in self.left_out), default=-2) + 1
+
+        def distance(case: Case) -> tuple[bool, bool, bool, float]:
+            other_length = abs(math.log(case.words / words))
+            return case.corpus != corpus, case.prompted != prompted, case.corpus != general, other_length
+
+        return sorted(self.cases, key=distance)
 
     def range_without_text(self, trait: str) -> tuple[float, float]:
         """The middle 80% of real scores, or NaN where there were none."""
         low, high = np.interp([10, 90], PERCENTS, self.people[trait]) if trait in self.people else (np.nan, np.nan)
         return float(low), float(high)
 
-    @cached_property
-    def _ends(self) -> dict[str, tuple[float, float]]:
-        every = {trait: [q for case in self.cases for q in case.traits[trait].scores] for trait in self.cases[0].traits}
-        return {trait: (min(scores), max(scores)) for trait, scores in every.items()}
-
-    def has_seen(self, scores: Mapping[str, float]) -> bool:
-        """Whether each is near the out-of-fold scores. The margin is for training texts, whose scores are bolder."""
-        for trait, score in scores.items():
-            low, high = self._ends[trait]
-            if max(low - score, score - high) > _MARGIN * (high - low):
-                return False
-        return True
-
-    def describe(
-        self,
-        scores: Mapping[str, float],
-        scales: Mapping[str, Scale],
-        situation: Situation,
-        familiar: bool = True,
-        every_field: bool = True,
-    ) -> dict[str, TraitScore]:
-        nearest = self.nearest(situation)
-        # An r is only ever quoted from the same kind of writing, and for some demographics it is that for none.
-        tested = self.nearest(situation._replace(prompted=situation.prompted and every_field))
-        case = next((each for each in tested if familiar and each.corpus == situation.corpus), None)
-
-        described: dict[str, TraitScore] = {}
-        for trait, score in scores.items():
-            lean, measured = _rank(score, nearest[0].traits[trait].scores), _measured(case, trait)
-            low, high = score_range(nearest, trait, scales[trait], score) or (None, None)
-            band = _band(lean) if measured and measured["r"] > 0 else None
-            described[trait] = {
-                "score": round(score, 3),
-                "low": low,
-                "high": high,
-                "percentile": _rank(score, self.people[trait]) if trait in self.people else None,
-                "lean": lean,
-                "band": band,
-                "correlation": measured,
-                "meaning": wording.meaning(trait, band, measured, situation.prompted),
-                "reliability": wording.reliability(measured, situation.words, situation.prompted),
-            }
-        return described
+    def percentile(self, trait: str, score: float) -> int | None:
+        return _whole_percent(_rank(score, self.people[trait])) if trait in self.people else None
 
 
 def score_range(nearest: Sequence[Case], trait: str, scale: Scale, score: float) -> tuple[float, float] | None:
-    """Where 80% of such writers' real scores fall."""
+    """Where 80% of such writers' real scores fall: a conformal range, from the nearest case that has one."""
     for case in nearest:
         if misses := case.traits[trait].misses:
             low, high = score + min(misses[0], 0), score + max(misses[1], 0)
@@ -125,19 +88,29 @@ def score_range(nearest: Sequence[Case], trait: str, scale: Scale, score: float)
     return None
 
 
-def _measured(case: Case | None, trait: str) -> MeasuredR | None:
-    if case is None or (own := case.traits[trait].correlation) is None:
-        return None
-    return {"r": own.r, "low": own.low, "high": own.high, "words": case.words, "demographics": case.prompted}
+def lean_of(nearest: Sequence[Case], trait: str, score: float, words: int) -> int:
+    """The score's place among those of texts of this length, between the next shorter case and the next longer one."""
+    alike = [case for case in nearest if (case.corpus, case.prompted) == (nearest[0].corpus, nearest[0].prompted)]
+    shorter = next((case for case in alike if case.words <= words), alike[0])
+    longer = next((case for case in alike if case.words >= words), alike[0])
+    lower, upper = (_rank(score, case.traits[trait].scores) for case in (shorter, longer))
+    if shorter.words == longer.words:
+        return _whole_percent(lower)
+    return _whole_percent(
+        lower + (upper - lower) * math.log(words / shorter.words) / math.log(longer.words / shorter.words)
+    )
 
 
-def _band(lean: int) -> Band:
+def band_of(lean: int) -> Band:
     return "high" if lean > _ONE_DEVIATION else "low" if lean < 100 - _ONE_DEVIATION else "middle"
 
 
-def _rank(value: float, quantiles: Quantiles) -> int:
-    """From 1 to 99."""
-    return min(max(round(float(np.interp(value, *_ranks(quantiles)))), 1), 99)
+def _whole_percent(rank: float) -> int:
+    return min(max(round(rank), 1), 99)
+
+
+def _rank(value: float, quantiles: Quantiles) -> float:
+    return float(np.interp(value, *_ranks(quantiles)))
 
 
 @lru_cache(maxsize=1024)

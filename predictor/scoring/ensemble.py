@@ -20,7 +20,7 @@ class Ensemble:
             self._vocabularies = {name: Vocabulary.load(bundle.folder / name) for name in names}
             widths = engine.widths | {name: len(vocabulary) for name, vocabulary in self._vocabularies.items()}
             heads = {
-                m.name: Head.load(bundle.folder / m.name, len(manifest.corpora), widths[m.name], len(manifest.traits))
+                m.name: Head.load(bundle.folder / m.name, manifest.kinds, widths[m.name], len(manifest.traits))
                 for m in manifest.members
             }
         self.heads = Heads(list(heads.values()))

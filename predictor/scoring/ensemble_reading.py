@@ -14,49 +14,47 @@ from .validation import Entry
 
 
 class EnsembleReading(Reading):
-    """With `contrast`, each window is read a second time, without the prompt."""
+    """With a prompt, each window is read a second time without it, since the lean comes from the text alone."""
 
     def __init__(self, bundle: Bundle, ensemble: Ensemble, entries: Sequence[Entry], contrast: bool) -> None:
         super().__init__(bundle, ensemble.windower, entries, contrast)
         self._ensemble = ensemble
-        self._prompts = [self._prompt, ""] if contrast and self._prompt else [self._prompt]
+        self._prompts = [self._prompt, ""] if self._prompt else [""]
         self.passages = [ensemble.windower.passage(p, window) for window in self._windows for p in self._prompts]
-        self._taken = 0
-        self._by_sentence: list[Floats] = []  # for each window, [members, sentences, readings]
+        self._by_sentence: list[Floats] = []  # for each window that has been read, [members, sentences, readings]
         self._totals: dict[str, Floats] = {}  # for each prompt, [members, readings]
 
     @property
     def progress(self) -> float:
-        return self._taken / len(self.passages)
+        return len(self._by_sentence) / len(self._windows)
 
     def step(self) -> None:
-        self._take(next(self._ensemble.engine.read([self.passages[self._taken]])))
+        first = len(self._by_sentence) * len(self._prompts)
+        self._take(self._ensemble.engine.read(self.passages[first : first + len(self._prompts)]))
 
     def take_all(self, states: Iterator[dict[str, Floats]]) -> None:
         while not self.done:
-            self._take(next(states))
+            self._take(states)
 
-    def _take(self, states: dict[str, Floats]) -> None:
-        """What the engine made of the next passage."""
-        place, turn = divmod(self._taken, len(self._prompts))
-        window, prompt = self._windows[place], self._prompts[turn]
-        readings = self._ensemble.readings(window, states)
-        self._totals[prompt] = self._totals.get(prompt, 0) + readings.sum(axis=1)
-        if prompt == self._prompt:
-            self._by_sentence.append(readings)
-            self._tokens_read += len(window.ids)
-        self._taken += 1
+    def _take(self, states: Iterator[dict[str, Floats]]) -> None:
+        """Add what the engine makes of the next window's passages."""
+        window = self._windows[len(self._by_sentence)]
+        readings = {prompt: self._ensemble.readings(window, next(states)) for prompt in self._prompts}
+        for prompt, by_sentence in readings.items():
+            self._totals[prompt] = self._totals.get(prompt, 0) + by_sentence.sum(axis=1)
+        self._by_sentence.append(readings[self._prompt])
+        self._tokens_read += len(window.ids)
 
     def _logits(self, given: demographics.Demographics) -> Floats:
         totals = self._totals[self._prompt if given else ""]
         return self._ensemble.heads.logits(totals / self._tokens_read, self._strength, given)
 
     def _corpus(self) -> int:
-        return int((self._weights @ self._resemblances()).argmax())
+        return int((self._weights @ self._resemblances("")).argmax())
 
-    def _resemblances(self) -> Floats:
-        """[members, corpora]"""
-        return self._ensemble.heads.resemblance(self._totals[self._prompt] / self._tokens_read)
+    def _resemblances(self, prompt: str) -> Floats:
+        """[members, kinds of writing]"""
+        return self._ensemble.heads.resemblance(self._totals[prompt] / self._tokens_read)
 
     def _explanations(self, spans: list[tuple[int, int]]) -> list[Explanation]:
         """A logit is a sum over tokens, so its parts need no second pass."""
@@ -66,7 +64,7 @@ class EnsembleReading(Reading):
 
         sums = np.concatenate(self._by_sentence, axis=1)
         tokens = np.array([b - a for w in self._windows for a, b in w.spans])[:, None]
-        from_text = weights @ heads.from_text((sums / tokens).swapaxes(0, 1), self._resemblances())
+        from_text = weights @ heads.from_text((sums / tokens).swapaxes(0, 1), self._resemblances(self._prompt))
         # [sentences, traits]
         parts = self._strength * tokens / self._tokens * from_text
 

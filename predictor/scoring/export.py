@@ -6,10 +6,10 @@ from pathlib import Path
 from safetensors.torch import load_file
 
 from . import adapters
-from .bundle import Bundle, reading, writing
+from .bundle import CHANGES_FILE, Bundle, reading, writing
 from .encoder import split
 from .errors import InklingError
-from .network import load_backbone
+from .network import load_encoder
 
 
 def export(source: Path, output: Path) -> list[Path]:
@@ -18,12 +18,12 @@ def export(source: Path, output: Path) -> list[Path]:
     if manifest.method != "ensemble":
         raise InklingError(f"{source} is a bundle of {manifest.method}, which has no DeBERTa members to export.")
     with writing(output) as folder:
-        skip = shutil.ignore_patterns(adapters.ADAPTERS_FILE, folder.parent.name)
+        skip = shutil.ignore_patterns(adapters.ADAPTERS_FILE, Path(CHANGES_FILE).parent.name, folder.parent.name)
         shutil.copytree(source, folder, ignore=skip, copy_function=shutil.copyfile, dirs_exist_ok=True)
         for member in manifest.members:
             if manifest.backbone and member.has_adapters:
                 with reading(source):
-                    checkpoint = load_backbone(manifest.backbone)
+                    checkpoint = load_encoder(manifest.backbone, source)
                     _, top = split(checkpoint.model, manifest.backbone.tuned_layers)
                     adapters.merge(top, load_file(source / member.name / adapters.ADAPTERS_FILE))
                 checkpoint.save(folder / member.name)

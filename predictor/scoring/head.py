@@ -20,13 +20,13 @@ def evidence(words: int, half_words: int) -> float:
 
 @dataclass(frozen=True)
 class Head:
-    """One linear map per training corpus, mixed by how much the text resembles each."""
+    """One linear map per kind of writing, mixed by how much the text resembles each."""
 
     bias: Floats  # [traits]
-    weight: Floats  # [corpora, features, traits]
-    offset: Floats  # [corpora, traits]
-    gate_weight: Floats  # [features, corpora]
-    gate_bias: Floats  # [corpora]
+    weight: Floats  # [kinds, features, traits]
+    offset: Floats  # [kinds, traits]
+    gate_weight: Floats  # [features, kinds]
+    gate_bias: Floats  # [kinds]
     number_weight: Floats  # [numbers, traits]
     number_range: Floats  # [3, numbers]: lowest, mean and highest in training
 
@@ -40,11 +40,11 @@ class Head:
         save_file(arrays, folder / "head.safetensors")
 
     @classmethod
-    def load(cls, folder: Path, corpora: int, features: int, traits: int) -> "Head":
+    def load(cls, folder: Path, kinds: int, features: int, traits: int) -> "Head":
         path = folder / "head.safetensors"
         arrays = load_file(path)
         numbers = len(as_numbers({}))
-        shapes = [(traits,), (corpora, features, traits), (corpora, traits), (features, corpora), (corpora,)]
+        shapes = [(traits,), (kinds, features, traits), (kinds, traits), (features, kinds), (kinds,)]
         for field, shape in zip(fields(cls), [*shapes, (numbers, traits), (3, numbers)], strict=True):
             array = arrays.get(field.name)
             if array is None or array.shape != shape or not np.isfinite(array).all():
@@ -77,8 +77,8 @@ class Heads:
 
     def from_text(self, readings: Floats, resemblance: Floats) -> Floats:
         """The readings of a text, or of each of its sentences, to [..., members, traits]."""
-        by_corpus = readings[..., : self._offset[0].size].reshape(*readings.shape[:-2], *self._offset.shape)
-        return np.asarray((resemblance[..., None] * (by_corpus + self._offset)).sum(axis=-2))
+        by_kind = readings[..., : self._offset[0].size].reshape(*readings.shape[:-2], *self._offset.shape)
+        return np.asarray((resemblance[..., None] * (by_kind + self._offset)).sum(axis=-2))
 
     def logits(self, readings: Floats, strength: float, demographics: Demographics) -> Floats:
         from_text = self.from_text(readings, self.resemblance(readings))

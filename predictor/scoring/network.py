@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import cast
 
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from . import adapters
 from .backbone import Checkpoint, fetch
 from .batches import batches
-from .bundle import Backbone, Bundle, reading
+from .bundle import CHANGES_FILE, Backbone, Bundle, reading
 from .encoder import Top, Trunk, split, through
 from .errors import BundleError
 from .traits import Floats
@@ -20,10 +21,14 @@ from .windows import Passage
 _PASSAGES_AT_ONCE = 256
 
 
-def load_backbone(backbone: Backbone) -> Checkpoint:
+def load_encoder(backbone: Backbone, folder: Path) -> Checkpoint:
+    """The encoder that the members of the bundle in `folder` share: its backbone, with any changes."""
     checkpoint = Checkpoint.load(fetch(backbone.source, backbone.revision), backbone.layers)
     if checkpoint.digest() != backbone.digest:
         raise BundleError(f"The weights of {backbone.source} are not those that this model was trained on.")
+    if backbone.encoder_layers:
+        _, changed = split(checkpoint.model, backbone.encoder_layers)
+        adapters.apply_changes(changed, load_file(folder / CHANGES_FILE))
     return checkpoint
 
 
@@ -80,7 +85,7 @@ def _networks(bundle: Bundle) -> Iterator[tuple[Network, Checkpoint]]:
     manifest = bundle.manifest
     adapted = [member.name for member in manifest.members if member.has_adapters]
     if manifest.backbone and adapted:
-        backbone = load_backbone(manifest.backbone)
+        backbone = load_encoder(manifest.backbone, bundle.folder)
         trunk, untuned = split(backbone.model, manifest.backbone.tuned_layers)
         tops = {name: copy.deepcopy(untuned) for name in adapted}
         for name, top in tops.items():

@@ -9,6 +9,7 @@ import numpy as np
 from . import demographics, text
 from .bundle import Bundle
 from .calibration import Situation
+from .cleaning import REPEATS
 from .head import evidence
 from .notes import notes_on
 from .prompt import build_prompt
@@ -32,11 +33,16 @@ class Reading(ABC):
         self._weights = np.array([member.weight for member in self._manifest.members])
         self._weights /= self._weights.sum()
 
-        by_text = [windower.cut(entry.text) for entry in entries]
+        texts = [entry.text for entry in entries]
+        self._left_out = list(dict.fromkeys(name for entry in entries for name in entry.left_out))
+        if len(set(texts)) < len(texts) and not self._manifest.per_author:
+            texts = _each_once(texts)
+            self._left_out.append(REPEATS)
+        by_text = [windower.cut(each) for each in texts]
         self._texts = list(pairwise(accumulate(map(len, by_text), initial=0)))  # each text's range of windows
         self._windows = [window for windows in by_text for window in windows]
 
-        words = [word for entry in entries for word in text.words(entry.text)]
+        words = [word for each in texts for word in text.words(each)]
         self._words, self._fresh_words = len(words), text.count_fresh(words)
         # A model of authors goes by their habits, which unusual words do not upset.
         self._familiarity = 1 if self._manifest.per_author else bundle.calibration.usage.familiarity(words)
@@ -54,7 +60,7 @@ class Reading(ABC):
         """[members, traits], with the author's demographics or with none."""
 
     def _corpus(self) -> int:
-        """The one that the text resembles."""
+        """The one that the text alone resembles."""
         return 0
 
     def _explanations(self, spans: list[tuple[int, int]]) -> Sequence[Explanation | None]:
@@ -76,22 +82,19 @@ class Reading(ABC):
     def mean_logits(self) -> Floats:
         return np.asarray(self._weights @ self._logits(self._demographics))
 
+    def _bare_scores(self, given: demographics.Demographics) -> dict[str, float]:
+        return to_scores(self._weights @ self._logits(given), self._manifest.traits)
+
     def scores(self) -> dict[str, TraitScore]:
         """For the windows read so far."""
-        return self._described(self.mean_logits())[0]
-
-    def _described(self, logits: Floats) -> tuple[dict[str, TraitScore], bool]:
-        """The scores, and whether the text is like the training texts: in its words, and in the scores it gets."""
-        scores = to_scores(logits, self._manifest.traits)
-        familiar = self._familiarity == 1 and self._bundle.calibration.has_seen(scores)
-        described = self._bundle.calibration.describe(
+        scores = self._bare_scores(self._demographics)
+        return self._bundle.describer.describe(
             scores,
-            self._manifest.traits,
+            self._bare_scores({}) if self._demographics else scores,
             Situation(self._corpus(), bool(self._demographics), self._words_read),
-            familiar=familiar,
+            familiar=self._familiarity == 1,
             every_field=set(self._demographics) == set(self._manifest.fields),
         )
-        return described, familiar
 
     def result(self) -> Result:
         """With every text's sentences in its explanation."""
@@ -106,8 +109,7 @@ class Reading(ABC):
         return [{**result, "explanation": each} for each in self._explanations(self._texts)]
 
     def _unexplained(self) -> Result:
-        logits = self._logits(self._demographics)
-        scores, familiar = self._described(self._weights @ logits)
+        logits, scores = self._logits(self._demographics), self.scores()
         members: list[MemberLogits] = [
             {"name": member.name, "kind": member.kind, "weight": member.weight, "logits": self._by_trait(own, 5)}
             for member, own in zip(self._manifest.members, logits, strict=True)
@@ -116,17 +118,23 @@ class Reading(ABC):
             "model": self._bundle.version,
             "words": self._words,
             "prompt": self._prompt,
-            "summary": summary(scores, bool(self._demographics)),
+            "summary": summary(scores),
             "scores": scores,
             "members": members,
-            "notes": notes_on(self._words, self._fresh_words, familiar, scores),
+            "notes": notes_on(self._words, self._left_out, self._familiarity == 1, scores),
             "explanation": None,
             "demographic_effect": self._effect(scores) if self._contrast else None,
         }
 
     def _effect(self, scores: dict[str, TraitScore]) -> dict[str, float]:
-        without = to_scores(self._weights @ self._logits({}), self._manifest.traits)
+        without = self._bare_scores({})
         return {trait: round(each["score"] - round(without[trait], 3), 3) for trait, each in scores.items()}
 
     def _by_trait(self, values: Floats, digits: int) -> dict[str, float]:
         return dict(zip(self._manifest.traits, values.round(digits).tolist(), strict=True))
+
+
+def _each_once(texts: Sequence[str]) -> list[str]:
+    """With nothing in the place of a text that came before."""
+    firsts = {each: place for place, each in reversed(list(enumerate(texts)))}
+    return [each if firsts[each] == place else "" for place, each in enumerate(texts)]

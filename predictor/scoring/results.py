@@ -13,6 +13,7 @@ class MeasuredR(TypedDict):
     high: float
     words: int
     demographics: bool
+    writing: NotRequired[list[str]]  # absent from results that version 0.2 stored
 
 
 class TraitScore(TypedDict):

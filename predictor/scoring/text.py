@@ -10,7 +10,7 @@ import regex
 _QUOTES = re.compile(r"""["'`\u00ab\u00b4\u00bb\u02bc\u2018-\u201f\u2032\u2033\u2039\u203a\uff02\uff07]+""")
 _INVISIBLE = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}]")
 _LINK = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['-][\p{L}\p{N}]+)*")
+WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['-][\p{L}\p{N}]+)*")
 _PHRASE_WORDS = 8
 _TELLING_WORDS = 20
 
@@ -25,7 +25,7 @@ def normalise(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words and numbers of a normalised text, in lower case and without links."""
-    found: list[str] = _WORD.findall(_LINK.sub(" ", text.lower()))
+    found: list[str] = WORD.findall(_LINK.sub(" ", text.lower()))
     return found
 
 

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
 import py3langid
 import regex
 
+from . import cleaning
 from . import demographics as demographics_
 from .demographics import Demographics
 from .errors import InputError
-from .text import normalise, words
+from .text import words
+from .wording import listed
 
 MIN_WORDS = 20
 MAX_CHARACTERS = 100_000
@@ -29,16 +31,30 @@ _COMMON_ENGLISH = frozenset(
 )
 _SURELY_ENGLISH = 0.4
 _SURELY_NO_SENTENCES = 0.04
+_LONGEST_TERSE_SENTENCE = 10  # words
+_SIGN_OF_CODE = regex.compile(r"\w\((?!e?s\))|\w\[|\w_\w|\);|[{}]|\s[-+<>=!:]?=\s|\w==?['\w]|\s(?:[<>]|&&|\|\||=>)\s")
+_SURELY_CODE = 0.15  # signs for each word
+_EMOJI = regex.compile(r"(?=\p{So})\X")
+_NAME = regex.compile(r"(?<=[^.!?] )\p{Lu}\p{Ll}+")
+# Loose English passes for Nigerian Pidgin, or for no language.
+_ENGLISH_CODES = ("en", "pcm", "zxx")
 _identifying = Lock()
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A normalised text and the demographics that go with it."""
+    """A cleaned text and the demographics that go with it."""
 
     text: str
     demographics: Demographics
     other: dict[str, str] = field(default_factory=dict)  # a table's own columns, for a model that reads them
+    left_out: tuple[str, ...] = ()  # what cleaning removed
+
+    @classmethod
+    def cleaned(cls, text: str, demographics: Demographics) -> "Entry":
+        """For a text that has passed `validate` before."""
+        prose = cleaning.clean(text)
+        return cls(prose.text, demographics, left_out=prose.left_out)
 
 
 def validate(text: object, demographics: object, fields: Collection[str]) -> Entry:
@@ -46,10 +62,13 @@ def validate(text: object, demographics: object, fields: Collection[str]) -> Ent
     if not isinstance(text, str | None):
         raise InputError("invalid_request", "The text must be a string.")
     check_length(text or "")
-    normal = normalise(text or "")
-    check_length(normal)
-    _check_prose(normal)
-    return Entry(normal, demographics_.parse(demographics, fields))
+    with_repeats = cleaning.without_additions(text or "")
+    check_length(with_repeats.text)
+    _check_characters(with_repeats)
+    prose = cleaning.without_repeats(with_repeats)
+    _check_enough_words(prose)
+    _check_language(prose.text)
+    return Entry(prose.text, demographics_.parse(demographics, fields), left_out=prose.left_out)
 
 
 def validate_several(texts: Sequence[object], demographics: object, fields: Collection[str]) -> list[Entry]:
@@ -62,7 +81,7 @@ def validate_several(texts: Sequence[object], demographics: object, fields: Coll
         except InputError as error:
             raise InputError(error.code, f"Text {number}: {error}" if len(texts) > 1 else str(error)) from None
     given = demographics_.parse(demographics, fields)
-    return [Entry(entry.text, given) for entry in entries]
+    return [replace(entry, demographics=given) for entry in entries]
 
 
 def check_length(text: str) -> None:
@@ -75,35 +94,61 @@ def language_of(text: str) -> str:
         return str(py3langid.classify(text)[0])
 
 
-def _check_prose(text: str) -> None:
-    if not text:
-        raise InputError("empty_text", f"There is no text. Paste or type at least {MIN_WORDS} words.")
-    not_english = InputError("not_english", "The text does not look like English, the only language the model knows.")
-    not_prose = InputError("not_prose", "The text does not look like prose. Use sentences that someone wrote or said.")
+def _not_english() -> InputError:
+    return InputError("not_english", "The text does not look like English, the only language the model knows.")
 
-    all_words = words(text)
+
+def _not_prose() -> InputError:
+    return InputError("not_prose", "The text does not look like prose. Use sentences that someone wrote or said.")
+
+
+def _check_characters(prose: cleaning.Prose) -> None:
+    """Refuse another script, and a text that is mostly digits, emoji, code or one word."""
+    all_words = words(prose.text)
+    if not all_words and prose.left_out:
+        return  # the count of words will say what became of the text
+    if not prose.text:
+        raise InputError("empty_text", f"There is no text. Paste or type at least {MIN_WORDS} words.")
     joined = "".join(all_words)
     letters = len(regex.sub(r"\P{L}+", "", joined))
     # Before any count of words, which means nothing in a script without spaces.
     if len(regex.sub(r"\P{Latin}+", "", joined)) < letters / 2:
-        raise not_english
+        raise _not_english()
     if letters <= len(joined) / 2:
-        raise not_prose
-    if len(all_words) < MIN_WORDS:
-        raise InputError("too_short", f"The text needs at least {MIN_WORDS} words, and has {len(all_words)}.")
-    counts = Counter(all_words)
-    if len(counts) < 3 or max(counts.values()) > len(all_words) / 2:
-        raise not_prose
+        raise _not_prose()
+    if len(all_words) >= MIN_WORDS and (
+        _is_one_word(all_words)
+        or len(_EMOJI.findall(prose.text)) > len(all_words)
+        or len(_SIGN_OF_CODE.findall(prose.text)) > _SURELY_CODE * len(all_words)
+    ):
+        raise _not_prose()
 
+
+def _is_one_word(all_words: list[str]) -> bool:
+    counts = Counter(all_words)
+    return len(counts) < 4 or max(counts.values()) > len(all_words) / 2
+
+
+def _check_enough_words(prose: cleaning.Prose) -> None:
+    if (count := len(words(prose.text))) < MIN_WORDS:
+        without = f" without {listed(prose.left_out)}" if prose.left_out else ""
+        raise InputError("too_short", f"The text needs at least {MIN_WORDS} words, and has {count}{without}.")
+
+
+def _check_language(text: str) -> None:
+    """Names say nothing of the language, so they are left out. In German that takes the nouns, but leaves enough."""
+    all_words = words(text)
+    telling = words(_NAME.sub("", text))
+    if len(telling) < MIN_WORDS / 2:
+        telling = all_words
     # The identifier stumbles on slang and typos, so plenty of common words settle the matter first.
-    common = sum(counts[word] for word in _COMMON_ENGLISH) / len(all_words)
+    common = sum(word in _COMMON_ENGLISH for word in telling) / len(telling)
     if common >= _SURELY_ENGLISH:
         return
-    if language_of(" ".join(all_words)) not in (
-        "en",
-        "pcm",
-        "zxx",
-    ):  # loose English passes for Nigerian Pidgin, or for no language
-        raise not_english
-    if common < _SURELY_NO_SENTENCES:
-        raise not_prose
+    if language_of(" ".join(telling)) not in _ENGLISH_CODES:
+        raise _not_english()
+    # A terse diary has as few of the common words as a list has, but it has sentences.
+    sentences = len(regex.findall(r"\p{L}[.!?]", text))
+    is_terse = 2 <= len(all_words) / max(sentences, 1) <= _LONGEST_TERSE_SENTENCE
+    if common < _SURELY_NO_SENTENCES and not is_terse:
+        raise _not_prose()

@@ -1,91 +1,136 @@
-"""Fine-tuning adapters on a member's upper layers, under a head that was fitted in closed form."""
+"""Fine-tuning each member's adapters (LoRA) on its own augmented copies, with their ratings and real scores."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from ..scoring import adapters
-from ..scoring.backbone import Checkpoint
-from ..scoring.bundle import Backbone
-from ..scoring.encoder import Top, split
-from ..scoring.head import Head, Heads, evidence
-from ..scoring.traits import Floats
-from ..scoring.windows import Windower
+from ..scoring.encoder import Layer, Top
+from ..scoring.traits import TRAITS, Floats
+from ..scoring.windows import Passage
+from .augmentation import drop_fields
+from .corpora import Author, Corpus
 from .descent import descend
-from .fitting import Fitted, Lesson
-from .heads import fit_head
+from .encoder_tuning import Encoder
+from .examples import Example, Examples, Span
+from .folds import sample_of
+from .impressions import ImpressionHead, precisions_of
+from .ratings import Ratings
 from .recipe import Recipe
 from .states import States
 from .targets import Targets
-from .views import Piece, View, pooling
-from .work import Tensors, Work, once
+from .work import PassageTensors, Tensors, Work, checkpoint_of, digest, once
+
+_STARTING_AUTHORS = 1000  # to whom a head is fitted before the first step, if the encoder brings none
+_SETTINGS = {
+    *("seed", "tuned_layers", "rank", "epochs", "batch_size", "learning_rate", "half_words"),
+    *("punctuation", "field_dropout", "windows_per_text", "member_authors", "window_tokens", "prompt"),
+}
+
+
+@dataclass(frozen=True)
+class TunedMember:
+    path: Path  # of its tensors in the work folder, whose name says all that it depends on
+    adapters: Tensors
+    top: Top  # its own layers, with the adapters merged in
+    head: ImpressionHead
 
 
 class AdapterTuning:
-    def __init__(self, checkpoint: Checkpoint, backbone: Backbone, windower: Windower, recipe: Recipe, work: Work):
-        self._recipe, self._backbone, self._work = recipe, backbone, work
-        trunk, self._untuned = split(checkpoint.model, backbone.tuned_layers)
-        self._states = States(trunk, repr(backbone), windower, work)
-        self._features: dict[Piece, Floats] = {}
+    """The members of one encoder."""
 
-    def prepare(self, views: Sequence[View], copies: dict[str, list[list[View]]]) -> None:
-        """Run the frozen layers, once for all members and folds."""
-        self._states.add(pooling(views)[0], "Reading the texts")
-        for member, epochs in copies.items():
-            pieces = (piece for epoch in epochs for view in epoch for piece in view.pieces)
-            self._states.add(pieces, f"Reading the copies for {member}")
-        whole = pooling([view for view in views if view.extent == "author"])[0]
+    def __init__(
+        self,
+        encoder: Encoder | None,
+        encoder_key: object,
+        upper: Top,
+        states: States,
+        corpora: Sequence[Corpus],
+        ratings: Ratings,
+        examples: Examples,
+        recipe: Recipe,
+        work: Work,
+    ) -> None:
+        """`upper` are the layers above `states`, as the backbone has them, and `encoder` what was changed in them."""
+        self._encoder, self._states, self._corpora, self._recipe, self._work = encoder, states, corpora, recipe, work
+        self._examples, self._precisions = examples, precisions_of(ratings)
+        self._key = (encoder_key, states.identity, recipe.model_dump(include=_SETTINGS))
+        upper = copy.deepcopy(upper)
+        if encoder and encoder.changes:
+            adapters.apply_changes(upper, encoder.changes)
+        layers: list[Layer] = list(upper.layers)  # type: ignore[arg-type]
+        shared = max(len(layers) - recipe.tuned_layers, 0)
+        self._shared, self._untuned = Top(layers[:shared]), Top(layers[shared:])
+        self._features: dict[str, PassageTensors] = {}
 
-        def read() -> Tensors:
-            return {"features": torch.from_numpy(self._states.features(self._untuned, whole, "Untuned features"))}
-
-        path = self._work.path("untuned", self._backbone, [(prompt, window.ids) for prompt, window in whole])
-        self._features = dict(zip(whole, once(path, read)["features"].numpy(), strict=True))
-
-    def untuned_features(self, pieces: Sequence[Piece]) -> Floats:
-        return np.array([self._features[piece] for piece in pieces])
-
-    def fit(self, lesson: Lesson) -> Fitted:
+    def tuned(self, name: str, authors: Sequence[Author], targets: Targets) -> TunedMember:
+        """The member reads its own sample of `authors`, who may include made-up ones."""
+        traits = list(dict.fromkeys([*TRAITS, *targets.scales]))
         recipe = self._recipe
-        head = fit_head(lesson.views, self.untuned_features, lesson.targets, recipe)
-        learner = copy.deepcopy(self._untuned)
-        changes = _attach_adapters(learner, recipe.rank, lesson.seed)
-        steps = _steps([view for epoch in lesson.copies for view in epoch], recipe.batch_size)
-        loss = partial(self._loss, learner, head, lesson.targets)
-        descend(changes, steps, loss, recipe.learning_rate, lesson.seed, lesson.checkpoint)
+        chosen = sample_of(authors, f"{recipe.seed} {name}", recipe.author_share, recipe.member_authors)
+        scores = {author: np.array([targets.standard(author, trait) for trait in traits]) for author in chosen}
+        described = digest([(a.corpus, a.texts, a.demographics, scores[a].tolist()) for a in chosen])
+        path = self._work.path("member", self._key, name, described)
+        head = ImpressionHead(self._states.width, len(traits), len(self._corpora), self._recipe.half_words)
 
-        tuned = {name: change.detach().cpu() for name, change in changes.items()}
+        tensors = Encoder.of(once(path, partial(self._tune, name, scores, head, path)))
+        head.load_state_dict(tensors.head)
         top = copy.deepcopy(self._untuned)
-        adapters.merge(top, tuned)
-        featurise = partial(self._states.features, top, label="Scoring held-out authors")
-        return Fitted(head, featurise, lambda folder: save_file(tuned, folder / adapters.ADAPTERS_FILE))
+        adapters.merge(top, tensors.changes)
+        return TunedMember(path, tensors.changes, top, head)
 
-    def _loss(self, top: Top, head: Head, targets: Targets, views: Sequence[View]) -> Tensor:
-        """Squared error in standard deviations, over the pooled texts of authors of one corpus."""
+    def features(self, members: Sequence[TunedMember], passages: Collection[Passage]) -> Floats:
+        """[passages, members, hidden]: each window's mean state. The shared layers run once for all members."""
+        path = self._work.path("features", [member.path.name for member in members])
+        kept = self._features.setdefault(path.name, PassageTensors(path))
+        self._states.add(passages)
+        kept.fill(passages, partial(self._states.means, self._shared, [m.top for m in members]), "Reading as members")
+        return torch.stack([kept[passage] for passage in passages]).numpy()
 
-        def tensor(values: object) -> Tensor:
-            return torch.tensor(np.array(values), dtype=torch.float32, device=self._states.device)
+    def _copy(self, name: str, epoch: int, author: Author, scores: Floats) -> Example:
+        recipe = self._recipe
+        random = Random(f"{recipe.seed} {name} {epoch} {author.texts[0]}")
+        given = drop_fields(author.demographics, recipe.field_dropout, random)
+        example = self._examples.augmented(author, given, recipe.punctuation, recipe.windows_per_text, random)
+        if not author.labels:
+            return example
+        return replace(example, spans=[*example.spans, Span("score", 0, example.tokens, example.words, scores)])
 
-        heads = Heads([head])
-        baselines = np.array([heads.from_numbers(view.demographics)[0] for view in views]) / targets.unit
-        wanted = targets.of([view.author for view in views]) - baselines
-        labelled = ~np.isnan(wanted[0])
-        # A batch's mean label is noise, and so easy to follow that it would drown the differences between authors.
-        # Each label is therefore measured from the mean of the others.
-        wanted -= (wanted.sum(axis=0) - wanted) / max(len(views) - 1, 1)
+    def _tune(self, name: str, scores: dict[Author, Floats], head: ImpressionHead, path: Path) -> Tensors:
+        recipe, random = self._recipe, Random(f"{self._recipe.seed} {name} steps")
+        copies = [
+            self._copy(name, epoch, author, scores[author])
+            for epoch in range(recipe.epochs)
+            for author in random.sample(list(scores), len(scores))
+        ]
+        self._states.add(passage for example in copies for passage in example.passages)
 
-        pieces, pool = pooling(views)
-        features = tensor(pool.toarray()) @ self._states.through(top, pieces)  # [views, hidden]
-        corpus = views[0].author.corpus
-        from_text = features @ tensor(head.weight[corpus]) + tensor(head.offset[corpus])
-        strength = tensor([[evidence(view.words, self._recipe.half_words)] for view in views])
-        errors = strength * from_text / tensor(targets.unit) - tensor(wanted)
-        return errors[:, labelled].square().mean()
+        seed, top = random.getrandbits(32), copy.deepcopy(self._untuned)
+        layers = Top([*self._shared.layers, *top.layers])  # type: ignore[list-item]
+        self._start(head.to(self._states.device), layers, copies[: min(len(scores), _STARTING_AUTHORS)])
+        changes = _attach_adapters(top, recipe.rank, seed)
+        steps = [copies[start : start + recipe.batch_size] for start in range(0, len(copies), recipe.batch_size)]
+        rates = dict.fromkeys(changes, recipe.learning_rate) | head.rates()
+        parameters = changes | dict(head.named_parameters())
+        descend(parameters, steps, partial(self._loss, layers, head), rates, seed, checkpoint_of(path))
+        return Encoder({key: change.detach().cpu() for key, change in changes.items()}, head.state_dict()).tensors()
+
+    def _start(self, head: ImpressionHead, layers: Top, examples: Sequence[Example]) -> None:
+        if self._encoder:
+            head.continue_from(self._encoder.head)
+        elif examples:
+            head.start_from(np.array([self._states.mean(layers, each.passages) for each in examples]), examples)
+
+    def _loss(self, layers: Top, head: ImpressionHead, examples: Sequence[Example]) -> Tensor:
+        states = self._states.tokens(layers, [passage for example in examples for passage in example.passages])
+        return head.loss(states, examples, self._precisions)
 
 
 def _attach_adapters(top: Top, rank: int, seed: int) -> Tensors:
@@ -99,16 +144,3 @@ def _attach_adapters(top: Top, rank: int, seed: int) -> Tensors:
         linear.register_forward_hook(lambda _, inputs, output, d=down, u=up: output + inputs[0] @ d.T @ u.T)
         changes |= {f"{name}.down": down, f"{name}.up": up}
     return changes
-
-
-def _steps(views: Sequence[View], size: int) -> list[list[View]]:
-    """Each from one corpus, in the order of their first views."""
-    steps: list[list[View]] = []
-    filling: dict[int, list[View]] = {}
-    for view in views:
-        corpus = view.author.corpus
-        if corpus not in filling or len(filling[corpus]) == size:
-            filling[corpus] = []
-            steps.append(filling[corpus])
-        filling[corpus].append(view)
-    return steps

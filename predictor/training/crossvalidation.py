@@ -1,7 +1,7 @@
-"""Scoring every author with members that never saw them."""
+"""Scoring every author with members that never saw them, and every corpus with members that never saw its kind."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,9 +9,10 @@ import numpy as np
 import torch
 
 from ..scoring.bundle import Member
+from ..scoring.calibration import Situation
 from ..scoring.traits import Floats, Scale, to_scores
 from .corpora import Author
-from .trainer import Trainer
+from .trainer import Trainer, Training
 from .views import Extent, View
 from .work import Tensors, once
 
@@ -24,40 +25,102 @@ class HeldOut:
 
     view: View
     fold: int
+    situation: Situation  # as scoring would see it, by the kind of writing that the text resembles
     scores: dict[str, float]
+    equated: dict[str, float]  # the author's real scores, on the same scales
     means: dict[str, float]  # of the other folds' authors
     members: dict[str, dict[str, float]]  # the scores of each member alone
     kinds: dict[str, dict[str, float]]  # and of the members of each kind
 
 
-def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int], only: Extent | None = None) -> list[HeldOut]:
-    members = trainer.members
-    kinds: list[str] = sorted({member.kind for member in members})
-    held_out = []
-    for fold in range(trainer.recipe.folds):
-        authors = {author for author in trainer.authors if fold_of[author] != fold}
-        views = [view for view in trainer.views if view.author not in authors and only in (None, view.extent)]
-        logits = []
-        for member in members:
-            logger.info("Fold %d of %d: %s", fold + 1, trainer.recipe.folds, member.name)
-            compute = partial(_logits, trainer, member, authors, views)
-            logits.append(once(trainer.path("held-out", member, authors), compute)["logits"].numpy())
-            trainer.path("checkpoint", member, authors).unlink(missing_ok=True)
+def fold_trainings(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[Training]:
+    """For each fold. Fine-tuning is slow, so folds may share it: it then leaves out the authors of all of those."""
+    groups = trainer.recipe.tuning_folds or trainer.recipe.folds
+    return [
+        Training(
+            authors=frozenset(author for author in trainer.authors if fold_of[author] != fold),
+            tuned=frozenset(author for author in trainer.authors if fold_of[author] % groups != fold % groups),
+        )
+        for fold in range(trainer.recipe.folds)
+    ]
 
-        scales = trainer.targets(authors).scales
-        means = {trait: scale.mean for trait, scale in scales.items()}
-        mean = partial(_scores, members=members, scales=scales)
-        for view, own in zip(views, np.stack(logits, axis=1), strict=True):
-            alone = {member.name: mean(own, [member]) for member in members}
-            by_kind = {kind: mean(own, [member for member in members if member.kind == kind]) for kind in kinds}
-            held_out.append(HeldOut(view, fold, mean(own, members), means, alone, by_kind))
+
+def final_training(trainer: Trainer, fold_of: Mapping[Author, int]) -> Training:
+    """For the bundle itself: all authors, and an encoder that goes on from those of the folds."""
+    everyone = frozenset(trainer.authors)
+    earlier = dict.fromkeys(training.tuned for training in fold_trainings(trainer, fold_of))
+    return Training(everyone, everyone, tuple(earlier))
+
+
+def cross_validate(trainer: Trainer, fold_of: Mapping[Author, int], only: Extent | None = None) -> list[HeldOut]:
+    held_out = []
+    for fold, training in enumerate(fold_trainings(trainer, fold_of)):
+        logger.info("Fold %d of %d.", fold + 1, trainer.recipe.folds)
+        views = [view for view in trainer.views if view.author not in training.authors and only in (None, view.extent)]
+        held_out += _held_out(trainer, training, views, fold_of)
     return held_out
 
 
-def _logits(trainer: Trainer, member: Member, authors: set[Author], views: list[View]) -> Tensors:
-    return {"logits": torch.from_numpy(trainer.logits(member, authors, views))}
+def corpus_trainings(trainer: Trainer) -> list[Training]:
+    """The corpora are dealt into groups, and each training leaves one group out. It reads the others' samples."""
+    if not trainer.general or len(trainer.corpora) < 2:
+        return []
+    groups = min(trainer.recipe.tuning_folds or trainer.recipe.folds, len(trainer.corpora))
+    return [Training.on([a for a in trainer.sample if a.corpus % groups != group]) for group in range(groups)]
 
 
-def _scores(logits: Floats, chosen: list[Member], members: list[Member], scales: dict[str, Scale]) -> dict[str, float]:
+def leave_corpora_out(trainer: Trainer, fold_of: Mapping[Author, int]) -> list[HeldOut]:
+    """How the recipe does on a kind of writing that it has not met, from the text alone."""
+    held_out = []
+    for training in corpus_trainings(trainer):
+        seen = {author.corpus for author in training.authors}
+        logger.info("Without %s.", ", ".join(c.name for index, c in enumerate(trainer.corpora) if index not in seen))
+        views = [
+            view
+            for view in trainer.views
+            if view.author.corpus not in seen and view.author in trainer.sample and not view.demographics
+        ]
+        held_out += _held_out(trainer, training, views, fold_of)
+    return held_out
+
+
+def _held_out(trainer: Trainer, training: Training, views: list[View], fold_of: Mapping[Author, int]) -> list[HeldOut]:
+    members = trainer.members
+    outputs = [
+        once(trainer.path("held-out", member, training), partial(_outputs, trainer, member, training, views))
+        for member in members
+    ]
+    logits = np.stack([output["logits"].numpy() for output in outputs], axis=1)  # [views, members, traits]
+    resemblance = sum(
+        member.weight * output["resemblance"].numpy() for member, output in zip(members, outputs, strict=True)
+    )
+
+    targets = trainer.targets(training.authors)
+    means = {trait: scale.mean for trait, scale in targets.scales.items()}
+    scores = partial(_scores, members=members, scales=targets.scales)
+    kinds: list[str] = sorted({member.kind for member in members})
+    return [
+        HeldOut(
+            view=view,
+            fold=fold_of[view.author],
+            situation=view.situation._replace(corpus=int(resembled)),
+            scores=scores(row, members),
+            equated=targets.equated(view.author),
+            means=means,
+            members={member.name: scores(row, [member]) for member in members},
+            kinds={kind: scores(row, [member for member in members if member.kind == kind]) for kind in kinds},
+        )
+        for view, row, resembled in zip(views, logits, np.argmax(resemblance, axis=1), strict=True)
+    ]
+
+
+def _outputs(trainer: Trainer, member: Member, training: Training, views: list[View]) -> Tensors:
+    logits, resemblance = trainer.logits(member, training, views)
+    return {"logits": torch.from_numpy(logits), "resemblance": torch.from_numpy(resemblance)}
+
+
+def _scores(
+    logits: Floats, chosen: Sequence[Member], members: list[Member], scales: dict[str, Scale]
+) -> dict[str, float]:
     weights = np.array([member.weight * any(member is each for each in chosen) for member in members])
     return to_scores(weights @ logits / weights.sum(), scales)

@@ -1,7 +1,7 @@
 """Gradient descent that can be stopped and resumed."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,17 +18,23 @@ _CHECKPOINT_SECONDS = 60
 
 
 def descend(
-    parameters: Tensors, steps: Sequence[Step], loss: Callable[[Step], Tensor], rate: float, seed: int, checkpoint: Path
+    parameters: Tensors,
+    steps: Sequence[Step],
+    loss: Callable[[Step], Tensor],
+    rates: Mapping[str, float],
+    seed: int,
+    checkpoint: Path,
 ) -> None:
-    """Change `parameters` in place, by one pass over `steps`. The rate rises for a tenth of them, then falls."""
-    optimiser = torch.optim.AdamW(parameters.values(), rate, fused=True)
+    """Change `parameters` in place, by one pass over `steps`. Each one's rate rises for a tenth of them, then falls."""
+    optimiser = torch.optim.AdamW([{"params": [parameter]} for parameter in parameters.values()], fused=True)
     done = _restore(checkpoint, parameters, optimiser) if checkpoint.exists() else 0
 
     saved = time.monotonic()
     for step in tqdm(range(done, len(steps)), "Fine-tuning", len(steps), leave=False, initial=done, mininterval=1):
         torch.manual_seed(seed + step)  # dropout is then the same whether or not the run was resumed
         progress = (step + 0.5) / len(steps)
-        optimiser.param_groups[0]["lr"] = rate * min(progress / 0.1, (1 - progress) / 0.9)
+        for name, group in zip(parameters, optimiser.param_groups, strict=True):
+            group["lr"] = rates[name] * min(progress / 0.1, (1 - progress) / 0.9)
         optimiser.zero_grad()
         loss(steps[step]).backward()
         nn.utils.clip_grad_norm_(parameters.values(), 1.0)

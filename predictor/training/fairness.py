@@ -53,7 +53,7 @@ def _errors(judge: Judge, group: list[HeldOut]) -> dict[str, str]:
         cells["accuracy"] = f"{accuracy:.1%}"
     if figures.mean("mae") is not None:
         real = [trait for trait, each in figures.traits.items() if each.mae is not None]
-        bias = {t: float(np.mean([each.scores[t] - each.view.author.labels[t] for each in group])) for t in real}
+        bias = {t: float(np.mean([each.scores[t] - each.equated[t] for each in group])) for t in real}
         worst = max(bias, key=lambda trait: abs(bias[trait]))
         cells["MAE"] = f"{figures.mean('mae'):.2f} ({figures.mean('mae_of_mean'):.2f})"
         cells["in the 80% range"] = f"{figures.mean('coverage') or np.nan:.0%}"

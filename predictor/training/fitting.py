@@ -1,4 +1,4 @@
-"""What it takes to fit one member, and what comes of it."""
+"""A fitted member."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,22 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..scoring.head import Head
-from .targets import Targets
-from .views import Piece, View
+from .views import Piece
 
 Matrix = Any  # dense or sparse, [rows, features]
 Featurise = Callable[[Sequence[Piece]], Matrix]
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """All that a member may learn from."""
-
-    views: list[View]  # each author whole, with and without demographics
-    copies: list[list[View]]  # augmented, by epoch
-    targets: Targets
-    seed: int
-    checkpoint: Path
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -16,14 +17,18 @@ from ..scoring.batches import Batch, batches
 from ..scoring.encoder import split
 from ..scoring.traits import Floats
 from ..scoring.windows import Passage, Windower
+from .augmentation import drop_fields
+from .corpora import Author
 from .descent import descend
-from .fitting import Fitted, Lesson
+from .examples import Examples
+from .fitting import Fitted
 from .heads import wrap_linear
 from .precision import mixed_precision
 from .recipe import Recipe
-from .views import Piece
+from .targets import Targets
+from .views import Piece, View
 
-Example = tuple[Passage, Floats]  # with its author's labels, as standard scores
+Labelled = tuple[Passage, Floats]  # with its author's labels, as standard scores
 
 _SORTED_STEPS = 16  # examples are sorted by length within this many steps, so that little is padding
 
@@ -33,12 +38,13 @@ class FullTuning:
         self._untuned, self._windower, self._recipe = checkpoint, windower, recipe
         self._device = checkpoint.model.device
 
-    def fit(self, lesson: Lesson) -> Fitted:
-        torch.manual_seed(lesson.seed)
+    def fit(self, views: Sequence[View], targets: Targets, seed: int, checkpoint: Path) -> Fitted:
+        """`views` show each of the member's authors whole."""
+        torch.manual_seed(seed)
         model = copy.deepcopy(self._untuned.model).train().requires_grad_(True)
-        linear = nn.Linear(model.config.hidden_size, len(lesson.targets.scales)).to(self._device)
+        linear = nn.Linear(model.config.hidden_size, len(targets.scales)).to(self._device)
 
-        def loss(examples: Sequence[Example]) -> Tensor:
+        def loss(examples: Sequence[Labelled]) -> Tensor:
             batch = Batch.of([passage for passage, _ in examples], self._device)
             wanted = torch.tensor(np.array([labels for _, labels in examples], np.float32), device=self._device)
             with mixed_precision(self._device):
@@ -47,20 +53,26 @@ class FullTuning:
             return errors[~wanted.isnan()].square().mean()
 
         parameters = dict(nn.ModuleDict({"model": model, "head": linear}).named_parameters())
-        descend({**parameters}, self._steps(lesson), loss, self._recipe.learning_rate, lesson.seed, lesson.checkpoint)
+        steps = self._steps(list(dict.fromkeys(view.author for view in views)), targets, seed)
+        descend({**parameters}, steps, loss, dict.fromkeys(parameters, self._recipe.learning_rate), seed, checkpoint)
         model.zero_grad()
 
         tuned = replace(self._untuned, model=model.eval().requires_grad_(False))
         featurise = partial(self._features, tuned)
         weight, bias = linear.weight.numpy(force=True).T, linear.bias.numpy(force=True)
-        return Fitted(wrap_linear(weight, bias, lesson.views, featurise, lesson.targets), featurise, tuned.save)
+        return Fitted(wrap_linear(weight, bias, views, featurise, targets), featurise, tuned.save)
 
-    def _steps(self, lesson: Lesson) -> list[list[Example]]:
-        random, size = Random(lesson.seed), self._recipe.batch_size
+    def _steps(self, authors: Sequence[Author], targets: Targets, seed: int) -> list[list[Labelled]]:
+        """Each epoch reads a new augmented copy of every author."""
+        recipe, random, size = self._recipe, Random(seed), self._recipe.batch_size
+        maker = Examples(self._windower, recipe.prompt, {})
         steps = []
-        for views in lesson.copies:
-            labelled = zip(views, lesson.targets.of([view.author for view in views]), strict=True)
-            examples = [(self._windower.passage(*piece), labels) for view, labels in labelled for piece in view.pieces]
+        for _ in range(recipe.epochs):
+            examples: list[Labelled] = []
+            for author, labels in zip(authors, targets.of(authors), strict=True):
+                given = drop_fields(author.demographics, recipe.field_dropout, random)
+                augmented = maker.augmented(author, given, recipe.punctuation, recipe.windows_per_text, random)
+                examples += [(passage, labels) for passage in augmented.passages]
             random.shuffle(examples)
             for start in range(0, len(examples), size * _SORTED_STEPS):
                 run = sorted(examples[start : start + size * _SORTED_STEPS], key=lambda example: len(example[0].ids))

@@ -24,6 +24,7 @@ class Scored:
     mean: Floats  # what a model that knows nothing would say
     ranges: Floats  # [rows, 2], NaN where there is none
     blind_ranges: Floats  # the same, from a model that knows nothing
+    equated: Floats | None = None  # the labels on the scores' scale, if they come on another
 
 
 def resampled_sums(terms: Sequence[NDArray[Any]], authors: Sequence[Hashable]) -> Floats:
@@ -76,6 +77,7 @@ def _errors(scored: Scored, labels: Labels) -> dict[str, float]:
         yes = scores > mean
         found = {"accuracy": np.mean(yes == truth), "f1": 2 * (yes * truth).sum() / max(yes.sum() + truth.sum(), 1)}
     else:
+        truth = truth if scored.equated is None else scored.equated[known]
         found = {
             "mae": np.abs(scores - truth).mean(),
             "mae_of_mean": np.abs(mean - truth).mean(),

@@ -15,7 +15,7 @@ from ..scoring.text import marks_of
 from .calibrate import calibrate
 from .card import model_card
 from .corpora import load_corpora
-from .crossvalidation import cross_validate
+from .crossvalidation import cross_validate, final_training, leave_corpora_out
 from .figures import Judge
 from .folds import assign_folds
 from .recipe import Recipe
@@ -40,35 +40,34 @@ def train(
     work = Work(work_folder or Path(f"{output.resolve()}.inkling-work"))
     logger.info("Progress is kept in %s. If the run stops, the same command resumes it.", work.folder)
     trainer = trainer_for(corpora, recipe, work)
-    held_out = cross_validate(trainer, fold_of)
+    held_out, left_out = cross_validate(trainer, fold_of), leave_corpora_out(trainer, fold_of)
 
-    everyone = set(authors)
     manifest = bundle.Manifest(
         name=recipe.name,
         method=recipe.method,
-        traits=trainer.targets(everyone).scales,
+        traits=trainer.targets(set(authors)).scales,
         fields=[field for field in recipe.fields if any(field in author.demographics for author in authors)],
         corpora=[corpus.name for corpus in corpora],
+        writing={corpus.name: corpus.published.writing for corpus in corpora if corpus.published},
         window_tokens=recipe.window_tokens,
         half_words=recipe.half_words,
         members=trainer.members,
         **trainer.declared(),
     )
-    usage = fit_usage(corpora)
-    judge = Judge(held_out, corpora, manifest.traits, usage)
+    usage = fit_usage([*authors, *trainer.made_up])
+    judge = Judge(held_out, left_out, corpora, manifest.traits, usage)
     validation = judge.summary()
 
-    fingerprints = sorted({mark for author in authors for mark in marks_of(author.texts)})
+    fingerprints = sorted({mark for author in authors for mark in marks_of(author.originals)})
     means = {trait: scale.mean for trait, scale in manifest.traits.items()}
     files = {
-        bundle.CALIBRATION_FILE: calibrate(held_out, corpora, usage, means).model_dump_json(),
+        bundle.CALIBRATION_FILE: calibrate(held_out, left_out, corpora, usage, means).model_dump_json(),
         bundle.FIGURES_FILE: validation.model_dump_json(exclude_none=True),
         bundle.FINGERPRINTS_FILE: "\n".join(fingerprints),
     }
     with bundle.writing(output) as folder:
-        for member in manifest.members:
-            logger.info("All authors: %s", member.name)
-            trainer.save(member, everyone, folder / member.name)
+        logger.info("All authors.")
+        trainer.save(final_training(trainer, fold_of), folder)
         findings = trainer.findings()
         files |= {f"tree-{each.trait}.svg": each.drawing for each in findings if each.drawing}
         for name, content in files.items():

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
@@ -44,6 +44,10 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
     backbone: str
     revision: str | None = None
     layers: int = Field(ge=0)
+    encoder: Literal["shipped", "ratings", "backbone"]
+    encoder_layers: int = Field(gt=0)
+    encoder_rate: float = Field(gt=0)
+    encoder_passes: dict[str, Annotated[float, Field(ge=0)]] = {}
     tuning: Literal["adapters", "full"]
     tuned_layers: int = Field(gt=0)
     window_tokens: int = Field(ge=16, le=MAX_WINDOW_TOKENS)
@@ -62,6 +66,9 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
     batch_size: int = Field(ge=2)
     learning_rate: float = Field(gt=0)
     folds: int = Field(ge=2, le=20)
+    tuning_folds: int = Field(0, ge=0)
+    member_authors: int = Field(0, ge=0)
+    sample_authors: int = Field(0, ge=0)
     scales: dict[str, tuple[float, float]] = {}
 
     learner: Literal["ridge", "logistic", "svm", "adaboost", "forest", "tree"] = "ridge"
@@ -76,6 +83,12 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
     def _coherent(self) -> Self:
         if self.tuning == "full" and (self.numbers or self.half_words or not self.epochs):
             raise ValueError("full tuning needs numbers = false, half_words = 0 and at least one epoch")
+        if self.tuning == "full" and self.encoder == "ratings":
+            raise ValueError('an encoder that learns from ratings needs tuning = "adapters"')
+        if self.encoder == "ratings" and self.encoder_layers < self.tuned_layers:
+            raise ValueError("encoder_layers must be at least tuned_layers")
+        if self.tuning_folds == 1:
+            raise ValueError("tuning_folds must be 0, or at least 2")
         for trait, (low, high) in self.scales.items():
             if trait not in TRAITS or low >= high:
                 raise ValueError(f"scales.{trait} must name a trait and give [lowest, highest]")

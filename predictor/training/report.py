@@ -6,6 +6,7 @@ from statistics import mean
 from ..files import wassa
 from ..files.text_table import text_table
 from ..scoring.calibration import Correlation
+from ..scoring.traits import BIG_FIVE, TRAITS
 from .stored import CrossValidation, Figures, TraitFigures
 
 LEGEND = (
@@ -46,6 +47,19 @@ def overview_table(validation: CrossValidation) -> str:
         rows.append(row)
     title = f"Mean r by {validation.folds}-fold cross-validation, split by author (of two figures, PER and IRI):"
     return f"{title}\n\n{text_table(rows)}"
+
+
+def left_out_table(validation: CrossValidation) -> str:
+    """Each trait's r on each corpus, from a model that learned from none of that corpus's authors."""
+    rows = []
+    for corpus, figures in validation.left_out.items():
+        r = {trait: each.correlation.r for trait, each in figures.traits.items()}
+        row = {"corpus": corpus, "authors": f"{figures.authors:,}", "mean r": by_track(r)}
+        row |= {trait: f"{value:.2f}" for trait, value in r.items() if TRAITS[trait].family == BIG_FIVE}
+        if (coverage := figures.mean("coverage")) is not None:
+            row["in the 80% range"] = f"{coverage:.1%}"
+        rows.append(row)
+    return text_table(rows)
 
 
 def _correlation(correlation: Correlation, digits: int) -> dict[str, str]:

@@ -1,70 +1,64 @@
-"""The frozen lower layers' output, computed once for all members, folds and epochs."""
+"""The output of the layers that no fine-tuning changes, computed once for all members, folds and epochs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from tqdm import tqdm
 
 from ..scoring.batches import Batch, batches
-from ..scoring.encoder import Top, Trunk
+from ..scoring.encoder import Top, Trunk, through
 from ..scoring.traits import Floats
-from ..scoring.windows import Passage, Windower
+from ..scoring.windows import Passage
 from .precision import mixed_precision
-from .views import Piece
-from .work import Tensors, Work, once
-
-_FILE_PIECES = 256
+from .work import PassageTensors, Work
 
 
 class States:
-    def __init__(self, trunk: Trunk, identity: str, windower: Windower, work: Work) -> None:
-        self._trunk, self._identity, self._windower, self._work = trunk, identity, windower, work
-        self.device = next(trunk.parameters()).device
-        self._passages: dict[Piece, Passage] = {}
-        self._states: dict[Piece, Tensor] = {}
+    def __init__(self, trunk: Trunk, identity: object, work: Work) -> None:
+        self._trunk, self.device = trunk, next(trunk.parameters()).device
+        self.identity, self.width = identity, trunk.embeddings.config.hidden_size
+        self._kept = PassageTensors(work.path("states", identity))
 
-    def add(self, pieces: Iterable[Piece], label: str) -> None:
-        new = [piece for piece in dict.fromkeys(pieces) if piece not in self._states]
-        self._passages |= {piece: self._windower.passage(*piece) for piece in new}
-        new.sort(key=self._length)
-        with tqdm(total=sum(map(self._length, new)), desc=label, unit="token", unit_scale=True, mininterval=1) as bar:
-            for start in range(0, len(new), _FILE_PIECES):
-                chunk = new[start : start + _FILE_PIECES]
-                path = self._work.path("states", self._identity, [self._passages[piece] for piece in chunk])
-                lengths = [self._length(piece) for piece in chunk]
-                states = once(path, partial(self._encode, chunk))["states"]
-                self._states |= zip(chunk, states.split(lengths), strict=True)
-                bar.update(sum(lengths))
-
-    def _length(self, piece: Piece) -> int:
-        return len(self._passages[piece].ids)
-
-    def _batches(self, pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], Batch]]:
-        return batches({piece: self._passages[piece] for piece in pieces}, self.device)
+    def add(self, passages: Iterable[Passage]) -> None:
+        self._kept.fill(passages, self._encode, "Reading the texts")
 
     @torch.no_grad()
-    def _encode(self, pieces: Sequence[Piece]) -> Tensors:
-        states: dict[Piece, Tensor] = {}
-        for group, batch in self._batches(pieces):
+    def _encode(self, passages: Sequence[Passage]) -> dict[Passage, Tensor]:
+        states: dict[Passage, Tensor] = {}
+        for group, batch in batches({passage: passage for passage in passages}, self.device):
             with mixed_precision(self.device):
-                states |= zip(group, self._trunk.of(batch).half().cpu(), strict=True)
-        return {"states": torch.cat([states[piece][: self._length(piece)] for piece in pieces])}
+                padded = self._trunk.of(batch).half().cpu()
+            states |= {passage: row[: len(passage.ids)].clone() for passage, row in zip(group, padded, strict=True)}
+        return states
 
-    def through(self, top: Top, pieces: Sequence[Piece]) -> Tensor:
-        """[pieces, hidden], with gradients."""
-        features: dict[Piece, Tensor] = {}
-        for group, batch in self._batches(pieces):
-            states = pad_sequence([self._states[piece] for piece in group], batch_first=True)
+    def _batches(self, passages: Sequence[Passage]) -> Iterator[tuple[list[Passage], Batch, Tensor]]:
+        for group, batch in batches({passage: passage for passage in passages}, self.device):
+            padded = pad_sequence([self._kept[passage] for passage in group], batch_first=True)
+            yield group, batch, padded.to(self.device).float()
+
+    def tokens(self, layers: Top, passages: Sequence[Passage]) -> Tensor:
+        """[tokens, hidden], with gradients: the states above `layers` of each window's own tokens, in order."""
+        states: dict[Passage, Tensor] = {}
+        for group, batch, below in self._batches(passages):
             with mixed_precision(self.device):
-                own = top(states.to(self.device).float(), batch.padding)
-            features |= zip(group, batch.mean(own), strict=True)
-        return torch.stack([features[piece] for piece in pieces])
+                above = layers(below, batch.padding).float()
+            for passage, row in zip(group, above.unbind(), strict=True):
+                states[passage] = row[passage.start : len(passage.ids) - 1]
+        return torch.cat([states[passage] for passage in passages])
 
     @torch.no_grad()
-    def features(self, top: Top, pieces: Sequence[Piece], label: str) -> Floats:
-        starts = tqdm(range(0, len(pieces), _FILE_PIECES), desc=label, leave=False, mininterval=1)
-        return np.concatenate([self.through(top, pieces[at : at + _FILE_PIECES]).cpu().numpy() for at in starts])
+    def mean(self, layers: Top, passages: Sequence[Passage]) -> Floats:
+        """[hidden]: the mean of those states."""
+        return self.tokens(layers, passages).mean(0).cpu().numpy()
+
+    @torch.no_grad()
+    def means(self, shared: Top, tops: Sequence[Top], passages: Sequence[Passage]) -> dict[Passage, Tensor]:
+        """For each passage, [tops, hidden]: its window's mean state above the `shared` layers and each top."""
+        means: dict[Passage, Tensor] = {}
+        for group, batch, below in self._batches(passages):
+            with mixed_precision(self.device):
+                outputs = through(tops, shared(below, batch.padding), batch.padding)
+            stacked = torch.stack([batch.mean(states.float()) for states in outputs], dim=1).cpu()
+            means |= {passage: row.clone() for passage, row in zip(group, stacked, strict=True)}
+        return means

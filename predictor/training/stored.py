@@ -50,6 +50,7 @@ class Setting(BaseModel):
 class CrossValidation(BaseModel):
     folds: int
     settings: list[Setting]
+    left_out: dict[str, Figures] = {}  # for each corpus, from a model that learned from none of its authors
 
     @classmethod
     def of(cls, model: bundle.Bundle) -> "CrossValidation":

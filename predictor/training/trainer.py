@@ -3,12 +3,14 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..scoring.bundle import Member
 from ..scoring.traits import Floats
 from .corpora import Author, Corpus
+from .folds import sample_of
 from .recipe import Recipe
 from .targets import Targets
 from .views import View
@@ -18,26 +20,42 @@ if TYPE_CHECKING:
     from ..methods.method import Finding
 
 
+@dataclass(frozen=True)
+class Training:
+    """The authors from whom one model is made. Nothing about any other author reaches it."""
+
+    authors: frozenset[Author]
+    tuned: frozenset[Author]  # those of them on whom the DeBERTa layers are fine-tuned
+    earlier: tuple[frozenset[Author], ...] = ()  # parts of `tuned`, from whose encoders its own starts
+
+    @classmethod
+    def on(cls, authors: Collection[Author]) -> "Training":
+        return cls(frozenset(authors), frozenset(authors))
+
+
 class Trainer(ABC):
     """Holds what all folds share. None of that depends on a label."""
 
     members: list[Member]
     views: list[View]
     per_author = False
+    general = False  # whether it has a head for writing that is like none of its corpora
+    made_up: Sequence[Author] = ()  # the writers of any made-up texts that it learns from
 
     def __init__(self, corpora: Sequence[Corpus], recipe: Recipe, work: Work, resources: object) -> None:
         self.corpora, self.recipe, self.work = corpora, recipe, work
         self.authors = [author for corpus in corpora for author in corpus.authors]
+        self.sample = frozenset(sample_of(self.authors, f"{recipe.seed} sample", most=recipe.sample_authors))
         data = [(each.corpus, each.texts, each.demographics, each.labels, each.others) for each in self.authors]
         self._identity = hashlib.sha256(repr((recipe, resources, data)).encode()).hexdigest()
 
     @abstractmethod
-    def logits(self, member: Member, authors: Collection[Author], views: Sequence[View]) -> Floats:
-        """[views, traits], from `member` fitted to `authors`. Nothing about any other author reaches it."""
+    def logits(self, member: Member, training: Training, views: Sequence[View]) -> tuple[Floats, Floats]:
+        """From the fitted `member`: the logits [views, traits], and each view's resemblance [views, kinds]."""
 
     @abstractmethod
-    def save(self, member: Member, authors: Collection[Author], folder: Path) -> None:
-        """Fit it, and write its folder."""
+    def save(self, training: Training, folder: Path) -> None:
+        """Fit the members, and write their folders into the bundle's."""
 
     @abstractmethod
     def declared(self) -> dict[str, Any]:
@@ -47,12 +65,15 @@ class Trainer(ABC):
         """What it goes by, when it is fitted to all authors."""
         return []
 
-    def path(self, kind: str, member: Member, authors: Collection[Author]) -> Path:
-        """Where to keep something that came of fitting `member` to `authors`."""
-        return self.work.path(kind, self._identity, member.name, [author in authors for author in self.authors])
+    def path(self, kind: str, member: Member, training: Training) -> Path:
+        """Where to keep something that came of fitting `member`."""
+        uses = [(author in training.authors, author in training.tuned) for author in self.authors]
+        return self.work.path(kind, self._identity, member.name, uses)
 
     def targets(self, authors: Collection[Author]) -> Targets:
-        return Targets([author for author in self.authors if author in authors], self.corpora, self.recipe.all_scales())
+        """A corpus that is left out whole keeps its own mean and standard deviation, which are only its units."""
+        present = {author.corpus for author in authors}
+        return Targets([a for a in self.authors if a in authors or a.corpus not in present], self.corpora)
 
     def whole(self, authors: Collection[Author]) -> list[View]:
         return [view for view in self.views if view.extent == "author" and view.author in authors]

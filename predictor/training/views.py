@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from random import Random
 from typing import Literal
 
 import numpy as np
@@ -14,9 +13,7 @@ from ..scoring.demographics import Demographics
 from ..scoring.prompt import Wording, build_prompt
 from ..scoring.text import count_fresh, words
 from ..scoring.windows import Window, Windower
-from .augmentation import drop_fields, insert_punctuation
 from .corpora import Author
-from .recipe import Recipe
 
 EXCERPT_WORDS = (30, 80)
 
@@ -49,8 +46,11 @@ class View:
         return [(self.prompt, window) for window in self.windows]
 
 
-def clean_views(author: Author, windower: Windower, wording: Wording) -> list[View]:
-    """For fitting heads (the author), for figures (also each text), and for calibration (also shorter parts)."""
+def clean_views(author: Author, windower: Windower, wording: Wording, rereading: bool = True) -> list[View]:
+    """For fitting heads (the author), for figures (also each text), and for calibration (also shorter parts).
+
+    Excerpts and prompts make the encoder read the same words again, so without `rereading` they are left out.
+    """
     texts = [windower.cut(text) for text in author.texts]
     windows = [window for text in texts for window in text]
     extents: list[tuple[Extent, list[Window]]] = [("author", windows)]
@@ -58,30 +58,10 @@ def clean_views(author: Author, windower: Windower, wording: Wording) -> list[Vi
     extents += [("part", windows[: 2**power]) for power in range((len(windows) - 1).bit_length())]
     opening = windows[0].text.split()
     for count in EXCERPT_WORDS:
-        if len(opening) > 1.5 * count:
+        if rereading and len(opening) > 1.5 * count:
             extents.append(("part", [windower.whole(" ".join(opening[:count]))]))
-    prompts = [{}, author.demographics] if author.demographics else [{}]
+    prompts = [{}, author.demographics] if rereading and author.demographics else [{}]
     return [View.of(author, extent, given, wording, own) for given in prompts for extent, own in extents]
-
-
-def draw_copies(authors: Sequence[Author], windower: Windower, recipe: Recipe, member: str) -> list[list[View]]:
-    """For each epoch, an augmented copy of every author, in the order of training."""
-    random = Random(f"{recipe.seed} {member} copies")
-    return [
-        [_augmented(author, windower, recipe, random) for author in random.sample(authors, len(authors))]
-        for _ in range(recipe.epochs)
-    ]
-
-
-def _augmented(author: Author, windower: Windower, recipe: Recipe, random: Random) -> View:
-    """A sample of the author's windows, with punctuation inserted and fields dropped."""
-    windows = []
-    for text in author.texts:
-        own = windower.cut(text)
-        for window in random.sample(own, min(len(own), recipe.windows_per_text)):
-            windows += windower.cut(insert_punctuation(window.text, recipe.punctuation, random)) or [window]
-    given = drop_fields(author.demographics, recipe.field_dropout, random)
-    return View.of(author, "part", given, recipe.prompt, windows)
 
 
 def owners(views: Sequence[View]) -> NDArray[np.intp]:

@@ -1,7 +1,7 @@
 """The words that a bundle keeps: the n-gram member's, and those by which it knows a familiar text."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
@@ -11,7 +11,7 @@ from scipy import sparse
 from ..scoring.ngrams import Vocabulary, ngrams
 from ..scoring.text import words
 from ..scoring.usage import Usage
-from .corpora import Corpus
+from .corpora import Author
 from .views import Piece, View
 
 # A bundle publishes its vocabulary, so it may hold nothing that is particular to a few people.
@@ -38,9 +38,12 @@ def ngram_features(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> sparse.cs
     return sparse.csr_array((np.concatenate(values), (rows, np.concatenate(places))), (len(pieces), len(vocabulary)))
 
 
-def fit_usage(corpora: Sequence[Corpus]) -> Usage:
+def fit_usage(writers: Sequence[Author]) -> Usage:
     """A text is familiar if, in any corpus, more than one author in a hundred writes more surprisingly."""
-    written = [[[word for text in author.texts for word in words(text)] for author in c.authors] for c in corpora]
+    by_corpus: dict[int, list[list[str]]] = defaultdict(list)
+    for author in writers:
+        by_corpus[author.corpus].append([word for text in author.texts for word in words(text)])
+    written = list(by_corpus.values())
     everyone = [own for corpus in written for own in corpus]
     authors, counts = Counter(chain.from_iterable(map(set, everyone))), Counter(chain.from_iterable(everyone))
     total = counts.total()

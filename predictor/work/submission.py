@@ -13,7 +13,6 @@ from ..models import Result, Submission
 from ..scoring.notes import codes_of
 from ..scoring.reading import Reading
 from ..scoring.scorer import Scorer
-from ..scoring.text import normalise
 from ..scoring.validation import Entry
 from . import claims, failures
 
@@ -74,7 +73,7 @@ class Job:
             return False
         # The row may have been accepted under a model that read other fields.
         given = {field: value for field, value in row.demographics.items() if field in scorer.manifest.fields}
-        self._reading = scorer.begin([Entry(normalise(text), given) for text in row.texts], row.wants_effect)
+        self._reading = scorer.begin([Entry.cleaned(text, given) for text in row.texts], row.wants_effect)
         return True
 
     def _fail(self) -> None:

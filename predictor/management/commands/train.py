@@ -16,7 +16,7 @@ class Command(InklingCommand):
             "--recipe",
             default="default",
             metavar="NAME_OR_FILE",
-            help="default, paper, cues, cnn, probe, behaviour or a file",
+            help="default, shipped, paper, cues, cnn, probe, behaviour or a file",
         )
         parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="a new folder for the bundle")
         parser.add_argument("--work", type=Path, metavar="DIR", help="keep the progress here, for later runs to reuse")
