@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from predictor.files.text_table import text_table
-from predictor.scoring.demographics import as_numbers
-from predictor.training.crossvalidation import HeldOut, cross_validate
-from predictor.training.figures import Judge
-from predictor.training.folds import assign_folds
-from predictor.training.heads import fit_numbers
-from predictor.training.members import EnsembleTrainer
-from predictor.training.recipe import Recipe, load_recipe
-from predictor.training.report import by_track
-from predictor.training.vocabulary import fit_usage
-from predictor.training.work import Work
+from inkling.core.demographics import as_numbers
+from inkling.evaluation.figures import HeldOutFigures
+from inkling.evaluation.report import by_track
+from inkling.files.text_table import text_table
+from inkling.training.crossvalidation import HeldOut, cross_validate
+from inkling.training.folds import assign_folds
+from inkling.training.heads import fit_numbers
+from inkling.training.members import EnsembleTrainer
+from inkling.training.recipe import Recipe, load_recipe
+from inkling.training.vocabulary import fit_usage
+from inkling.training.work import Work
 
 from . import corpora
 
@@ -40,7 +40,7 @@ class Run:
         self.trainer = trainer = EnsembleTrainer(corpora.load(data, recipe, essays=False), recipe, work)
         self.fold_of = assign_folds(trainer.authors, recipe.folds, recipe.seed)
         scales, usage = trainer.targets(set(trainer.authors)).scales, fit_usage(trainer.corpora)
-        self.judge = Judge(cross_validate(trainer, self.fold_of), trainer.corpora, scales, usage)
+        self.judge = HeldOutFigures(cross_validate(trainer, self.fold_of), trainer.corpora, scales, usage)
 
     def row(self, name: str, *scores: Scores, prompted_only: bool = False) -> dict[str, str]:
         """With several ways to score, the mean of their r."""

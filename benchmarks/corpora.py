@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
-from predictor.training.corpora import Corpus, load_corpora
-from predictor.training.recipe import Recipe
+from inkling.training.corpora import Corpus, load_corpora
+from inkling.training.recipe import Recipe
 
 WASSA = ["wassa2022/messages_train_ready_for_WS.tsv", "wassa2022/messages_dev_features_ready_for_WS_2022.tsv"]
 GOLD = "wassa2022/goldstandard_dev_2022.tsv"

@@ -10,10 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from predictor.files.text_table import text_table
-from predictor.scoring.bundle import SHIPPED, Bundle
-from predictor.scoring.scorer import EnsembleScorer, Scorer
-from predictor.scoring.validation import validate
+from inkling.core.paths import SHIPPED
+from inkling.core.validation import validate
+from inkling.engines.cpu import cpu_scorer
+from inkling.files.text_table import text_table
+from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import Scorer
 
 SUITE = Path(__file__).with_name("face-validity.csv")
 
@@ -48,7 +50,7 @@ def agreement(scorer: Scorer, rows: Sequence[dict[str, str]]) -> dict[str, Agree
 
 
 if __name__ == "__main__":
-    shares = agreement(EnsembleScorer.on_cpu(Bundle.open(SHIPPED)), read_suite())
+    shares = agreement(cpu_scorer(Bundle.open(SHIPPED)), read_suite())
     table = [
         {"Texts": group, **{name: f"{share:.1%}" for name, share in found._asdict().items()}}
         for group, found in shares.items()

@@ -5,14 +5,15 @@ from random import Random
 
 import numpy as np
 
-from predictor.files.text_table import text_table
-from predictor.scoring.bundle import Bundle
-from predictor.scoring.network import TorchEngine
-from predictor.scoring.scorer import EnsembleScorer
-from predictor.scoring.traits import Floats
-from predictor.scoring.validation import Entry
-from predictor.training.corpora import Author
-from predictor.training.recipe import load_recipe
+from inkling.core.traits import Floats
+from inkling.core.validation import Entry
+from inkling.engines.cpu import cpu_scorer
+from inkling.engines.network import TorchEngine
+from inkling.files.text_table import text_table
+from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import EnsembleScorer
+from inkling.training.corpora import Author
+from inkling.training.recipe import load_recipe
 
 from . import corpora
 from .speed.timing import MODEL
@@ -57,7 +58,7 @@ def removal(scorer: EnsembleScorer, texts: Sequence[str], share: float = 0.2) ->
 
 def main() -> None:
     bundle, precisions, removals = Bundle.open(MODEL), [], []
-    graph, exact = EnsembleScorer.on_cpu(bundle), EnsembleScorer(bundle, TorchEngine(bundle))
+    graph, exact = cpu_scorer(bundle), EnsembleScorer(bundle, TorchEngine(bundle))
     wassa, essays = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"), [corpora.ESSAYS])
     for corpus, count in [(wassa, 426), (essays, 100)]:
         authors = Random(0).sample(corpus.authors, count)

@@ -5,12 +5,14 @@ from random import Random
 
 import numpy as np
 
-from predictor.files.text_table import text_table
-from predictor.scoring.bundle import SHIPPED, Bundle
-from predictor.scoring.scorer import EnsembleScorer, Scorer
-from predictor.scoring.traits import Floats
-from predictor.scoring.validation import validate
-from predictor.training.recipe import load_recipe
+from inkling.core.paths import SHIPPED
+from inkling.core.traits import Floats
+from inkling.core.validation import validate
+from inkling.engines.cpu import cpu_scorer
+from inkling.files.text_table import text_table
+from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import Scorer
+from inkling.training.recipe import load_recipe
 
 from . import corpora
 
@@ -40,5 +42,5 @@ def moves(scorer: Scorer, texts: Sequence[str]) -> dict[str, float]:
 if __name__ == "__main__":
     (wassa,) = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"))
     essays = [author.originals[0] for author in Random(0).sample(wassa.authors, 100)]
-    found = moves(EnsembleScorer.on_cpu(Bundle.open(SHIPPED)), essays)
+    found = moves(cpu_scorer(Bundle.open(SHIPPED)), essays)
     print(text_table([{"Change": name, "Move": f"{move:.3f}"} for name, move in found.items()]))

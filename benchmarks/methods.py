@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from predictor.comparison import measures, report
-from predictor.comparison.outcome import Design, compare, interval
+from inkling.workflows.comparison import measures, report
+from inkling.workflows.comparison.outcome import Design, compare, interval
 
 from . import corpora
 

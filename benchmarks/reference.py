@@ -2,8 +2,8 @@
 
 import json
 
-from predictor.methods import unusual
-from predictor.training.recipe import load_recipe
+from inkling.methods import unusual
+from inkling.training.recipe import load_recipe
 
 from . import corpora
 

@@ -5,7 +5,7 @@ from channels.sessions import CookieMiddleware
 from django.core.handlers.asgi import ASGIHandler
 from django.urls import path
 
-from predictor.consumers import PredictConsumer
+from predictor.api.websocket import PredictConsumer
 from predictor.guards.proxies import ProxyMiddleware
 
 _router = ProtocolTypeRouter(

@@ -6,16 +6,18 @@ from typing import Any
 
 import environ
 
+from inkling.core.paths import SHIPPED
+
 from . import data_folder, environment
 from .environment import read
 
 env = environ.Env()
 
-# The wheel carries templates, static files and models inside this package; a checkout has them beside it.
+# The wheel carries templates and static files inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or ROOT / "models" / "default").expanduser()
+INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or SHIPPED).expanduser()
 INKLING_QUESTIONNAIRES = env.str("INKLING_QUESTIONNAIRES", "")
 INKLING_RETENTION_DAYS = read("INKLING_RETENTION_DAYS", environment.positive, "a number of days above zero, or unset")
 INKLING_RATE_LIMIT = read("INKLING_RATE_LIMIT", environment.rate, "a rate such as 60/minute, or off", "1200/minute")
@@ -47,7 +49,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "predictor.guards.api.ApiMiddleware",
     "predictor.guards.outage.OutageMiddleware",
-    "predictor.visitors.VisitorMiddleware",
+    "predictor.shared.visitors.VisitorMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -1,8 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from predictor import health
-from predictor.api import api
+from predictor.api import health
+from predictor.api.http import api
 
 admin.autodiscover()
 

@@ -5,7 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from .clock import timestamp
+from inkling.core.clock import timestamp
+
 from .fields import JSONText
 
 TEXT_BREAK = "\n\n"

@@ -16,16 +16,17 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 
+from inkling.core.errors import InklingError
+from inkling.core.validation import language_of
 from personality_site import data_folder
 from personality_site.asgi import application
 
-from . import database, erasure, notices, site_model, waiting
 from .guards import wire
-from .research.questionnaire import offered
-from .scoring.errors import InklingError
-from .scoring.validation import language_of
-from .work import chores, dispatch, preview, turns
-from .work.sweep import sweep
+from .shared import database, notices, site_model
+from .studies.questionnaire import offered
+from .submissions import erasure, waiting
+from .worker import dispatch, periodic, preview, scheduler
+from .worker.sweep import sweep
 
 _EVERY_ADDRESS = ("0.0.0.0", "[::]")
 _MIGRATION_LOCK = 0x696E6B
@@ -86,10 +87,10 @@ def serve(host: str, port: int) -> None:
     with ExitStack() as stack:
         stack.callback(dispatch.stop)
         if not settings.REDIS_URL:
-            stack.enter_context(turns.running())
-            stack.enter_context(chores.repeating(sweep))
+            stack.enter_context(scheduler.running())
+            stack.enter_context(periodic.repeating(sweep))
             server.depend_on(preview.listen())
-        stack.enter_context(chores.repeating(erasure.tidy))
+        stack.enter_context(periodic.repeating(erasure.tidy))
         server.depend_on(waiting.run())
         server.run()
     if server.failure:

@@ -11,14 +11,16 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
-from predictor.scoring.bundle import Bundle
-from predictor.scoring.network import TorchEngine
-from predictor.scoring.scorer import EnsembleScorer
+from inkling.core.paths import SHIPPED
+from inkling.engines.cpu import cpu_scorer
+from inkling.engines.network import TorchEngine
+from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import EnsembleScorer
 
 from . import made_up
 from .services import Postgres
 from .sites import MODES, Site
-from .support import SHIPPED, require, run
+from .support import require, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -85,12 +87,12 @@ def tiny(planted):
 
 @pytest.fixture(scope="session")
 def tiny_scorer(tiny):
-    return EnsembleScorer.on_cpu(Bundle.open(tiny))
+    return cpu_scorer(Bundle.open(tiny))
 
 
 @pytest.fixture(scope="session")
 def scorer():
-    return EnsembleScorer.on_cpu(Bundle.open(SHIPPED))
+    return cpu_scorer(Bundle.open(SHIPPED))
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from transformers import DebertaV2Config, DebertaV2Model
 
-from predictor.samples import SAMPLES
+from predictor.shared.samples import SAMPLES
 
 ESSAY, DIARY, PLANS = SAMPLES.values()
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from inkling.scoring.ensemble import Ensemble
 from personality_site.cli import main
-from predictor.scoring.ensemble import Ensemble
 
 readings = Ensemble.readings
 

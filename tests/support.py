@@ -11,7 +11,6 @@ from signal import SIGKILL
 import pytest
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = ROOT / "models" / "default"
 INPUTS = ROOT / "tests" / "inputs"
 CORPORA = ROOT.parent / "shared" / "data"
 MANAGE = [sys.executable, str(ROOT / "manage.py")]

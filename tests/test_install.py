@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from predictor.scoring.validation import Entry
+from inkling.core.validation import Entry
 
 from .made_up import ESSAY
 from .sites import Site

@@ -1,18 +1,53 @@
 """What keeps the code and the docs in step."""
 
+import ast
 import re
-import subprocess
-import sys
+from importlib.util import resolve_name
 
 import pytest
 
-from predictor.training.recipe import Recipe
+from inkling.training.recipe import Recipe
 
 from .support import ROOT
 
+PACKAGES = [
+    *(
+        f"inkling.{name}"
+        for name in ["core", "scoring", "engines", "files", "training", "evaluation", "methods", "workflows"]
+    ),
+    *("inkling", "predictor.fields", "predictor.models", "predictor.migrations"),
+    *(
+        f"predictor.{name}"
+        for name in ["shared", "worker", "guards", "submissions", "batches", "studies", "pages", "api", "review"]
+    ),
+    *("predictor.admin", "predictor.server", "predictor.management", "predictor"),
+]
+SOURCES = [*(ROOT / "inkling").rglob("*.py"), *(ROOT / "predictor").rglob("*.py")]
+
+
+def package_named(module):
+    """For a module outside Inkling, None."""
+    name = ".".join(module.split(".")[:2]).removesuffix(".__init__")
+    return name if name.startswith(("inkling", "predictor")) else None
+
+
+def package_of(path):
+    return package_named(".".join(path.relative_to(ROOT).with_suffix("").parts))
+
+
+def imported_by(path):
+    """Also inside functions, and for type checking."""
+    here = ".".join(path.parent.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), here)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
 
 def in_source(pattern):
-    paths = [*(ROOT / "predictor").rglob("*.py"), *(ROOT / "personality_site").rglob("*.py")]
+    paths = [*SOURCES, *(ROOT / "personality_site").rglob("*.py")]
     return {found for path in paths for found in re.findall(pattern, path.read_text())}
 
 
@@ -24,18 +59,22 @@ def test_djangos_checks_pass(command):
     assert "no issues" in command("check")
 
 
-@pytest.mark.parametrize(
-    ("packages", "forbidden"),
-    [
-        (["scoring"], ["django", "predictor.training", "predictor.files", "predictor.methods"]),
-        (["training", "files", "methods", "comparison"], ["django"]),
-    ],
-)
-def test_imports_point_one_way(packages, forbidden):
-    modules = [f"predictor.{p}.{path.stem}" for p in packages for path in (ROOT / "predictor" / p).glob("[!_]*.py")]
-    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
-    assert set(loaded.stdout.split()) & {*modules, *forbidden} == set(modules)
+def test_a_package_imports_only_from_those_above_it():
+    assert {package_of(path) for path in SOURCES} == set(PACKAGES)
+    upward = [
+        f"{path.relative_to(ROOT)} imports {name}"
+        for path in SOURCES
+        for name in imported_by(path)
+        if (other := package_named(name)) and PACKAGES.index(other) > PACKAGES.index(package_of(path))
+    ]
+    assert upward == []
+
+
+def test_the_library_knows_no_django():
+    library = [path for path in SOURCES if path.is_relative_to(ROOT / "inkling")]
+    imported = {name.partition(".")[0] for path in library for name in imported_by(path)}
+    assert "numpy" in imported
+    assert imported.isdisjoint({"django", "channels", "celery", "personality_site"})
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from predictor.files.text_table import text_table
+from inkling.files.text_table import text_table
 
 from .admin import admin
 from .interfaces import commands, site

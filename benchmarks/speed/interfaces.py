@@ -13,7 +13,7 @@ from statistics import median
 import urllib3
 from websockets.sync.client import ClientConnection, connect
 
-from predictor.scoring.graph_check import EXAMPLE
+from inkling.core.paths import EXAMPLE
 
 from ..processes import MANAGE, megabytes, serving, settings
 from .timing import PARAGRAPH, corpus, milliseconds, prose, seconds

@@ -11,13 +11,13 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
-from predictor.files.predictions import Options, Predictor
-from predictor.files.records import Record
-from predictor.scoring.bundle import Bundle
-from predictor.scoring.export import export
-from predictor.scoring.graph import cores
-from predictor.scoring.scorer import EnsembleScorer
-from predictor.scoring.validation import Entry
+from inkling.core.validation import Entry
+from inkling.engines.cpu import cpu_scorer
+from inkling.engines.export import export
+from inkling.engines.graph import cores
+from inkling.files.records import Record
+from inkling.scoring.bundle import Bundle
+from inkling.workflows.predictions import Options, Predictor
 
 from .timing import MODEL, PARAGRAPH, corpus, milliseconds, prose, seconds
 
@@ -73,8 +73,8 @@ def ratios(folder: Path) -> Iterator[dict[str, str]]:
     bundle = Bundle.open(MODEL)
     alone = replace(bundle, manifest=bundle.manifest.model_copy(update={"members": bundle.manifest.members[:1]}))
     scorer, single, predictor = (
-        EnsembleScorer.on_cpu(bundle),
-        EnsembleScorer.on_cpu(alone),
+        cpu_scorer(bundle),
+        cpu_scorer(alone),
         Predictor(bundle, ROWS, Options()),
     )
     text, texts = prose(PARAGRAPH), list(corpus(ROWS))

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from predictor.scoring.graph_check import EXAMPLE
+from inkling.core.paths import EXAMPLE
 
 ROOT = Path(__file__).parents[2]
 MODEL = ROOT / "models" / "default"

@@ -7,18 +7,20 @@ from typing import Any
 
 from django.db import transaction
 
-from .. import backlog, erasure, site_model, uploads
-from ..files import columns
-from ..files.records import Record, records_of, with_gold
-from ..files.tables import Table, read_table, with_guessed_header
+from inkling.core.demographics import FIELDS
+from inkling.core.errors import InputError
+from inkling.files import columns
+from inkling.files.records import Record, records_of, with_gold
+from inkling.files.tables import Table, read_table, with_guessed_header
+
 from ..models import Batch, BatchRow
-from ..parts import parts_of
-from ..scoring.demographics import FIELDS
-from ..scoring.errors import InputError
-from ..work import dispatch
-from ..work.batch import BatchJob
-from ..work.turns import Urgency
-from .rows import record_of, stored
+from ..shared import backlog, site_model, uploads
+from ..shared.parts import parts_of
+from ..submissions import erasure
+from ..worker import dispatch
+from ..worker.batch import BatchJob
+from ..worker.rows import record_of, stored
+from ..worker.scheduler import Urgency
 
 MAX_ROWS = 20_000
 MAX_COLUMNS = 200

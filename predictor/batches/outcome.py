@@ -5,15 +5,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from .. import site_model
-from ..files import results, sheets, wassa
-from ..files.predictions import Options, Prediction
-from ..histograms import histograms
+from inkling.core.errors import InklingError, InputError
+from inkling.core.traits import Scale
+from inkling.files import sheets, wassa
+from inkling.workflows import result_files
+from inkling.workflows.evaluate import evaluate
+from inkling.workflows.predictions import Options, Prediction
+
 from ..models import Batch
-from ..scoring.errors import InklingError, InputError
-from ..scoring.traits import Scale
-from ..training.evaluation import evaluate
-from .rows import predictions_of
+from ..shared import site_model
+from ..shared.histograms import histograms
+from ..worker.rows import predictions_of
 
 FILE_NAMES = {"csv": "scores.csv", "xlsx": "scores.xlsx", "jsonl": "scores.jsonl", "wassa": "predictions.zip"}
 _REFUSALS_SHOWN = 10
@@ -71,7 +73,7 @@ def file_of(batch: Batch, form: str) -> bytes:
             wassa.write_submission((each.scores(scales) for each in predictions), scales, Path(folder))
             return (Path(folder) / FILE_NAMES[form]).read_bytes()
     if form == "jsonl":
-        results.write_jsonl(predictions, batch.scales, Options(), stream := io.StringIO())
+        result_files.write_jsonl(predictions, batch.scales, Options(), stream := io.StringIO())
         return stream.getvalue().encode()
     write = sheets.csv_bytes if form == "csv" else sheets.xlsx_bytes
-    return write(results.header_of(batch.scales), map(results.cells_of, predictions))
+    return write(result_files.header_of(batch.scales), map(result_files.cells_of, predictions))

@@ -3,8 +3,9 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from .. import metrics
-from ..scoring.errors import InputError
+from inkling.core.errors import InputError
+
+from ..shared import metrics
 from . import origins
 
 _PREFIX = "/api/"

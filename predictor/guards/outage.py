@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from .. import database
+from ..shared import database
 
 
 class OutageMiddleware(MiddlewareMixin):

@@ -12,8 +12,9 @@ from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 from redis import RedisError
 
-from ..scoring.errors import InputError
-from ..work import fleet
+from inkling.core.errors import InputError
+
+from ..worker import heartbeat
 from .proxies import address_of
 
 PREVIEWS_PER_REQUEST = 10
@@ -51,7 +52,7 @@ def spend(client: str, preview: bool = False) -> None:
 
 @cache
 def _shared() -> FixedWindowRateLimiter:
-    return FixedWindowRateLimiter(RedisStorage(settings.REDIS_URL, fleet.redis().connection_pool))
+    return FixedWindowRateLimiter(RedisStorage(settings.REDIS_URL, heartbeat.redis().connection_pool))
 
 
 def _spend(limiter: FixedWindowRateLimiter, limit: RateLimitItem, client: str) -> None:

@@ -7,9 +7,10 @@ from daphne.http_protocol import WebRequest
 from daphne.server import twisted_loop
 from daphne.ws_protocol import WebSocketProtocol
 
-from .. import database
-from ..scoring.errors import InputError
-from ..uploads import MAX_MB
+from inkling.core.errors import InputError
+
+from ..shared import database
+from ..shared.uploads import MAX_MB
 from .api import refusal
 
 MAX_BODY_MB = 2 * MAX_MB + 1  # a table and its gold file

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from ..scoring.errors import InklingError
+from inkling.core.errors import InklingError
 
 
 class InklingCommand(BaseCommand):

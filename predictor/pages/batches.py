@@ -7,17 +7,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from .. import downloads, erasure, uploads, visitors
+from inkling.core.errors import InputError
+from inkling.core.paths import EXAMPLE
+from inkling.evaluation import report
+from inkling.evaluation.stored import Figures
+from inkling.files import columns, wassa
+from inkling.files.documents import MAX_UNPACKED_MB
+
 from ..batches import lifecycle, outcome
-from ..files import columns, wassa
-from ..files.documents import MAX_UNPACKED_MB
 from ..guards import throttle
 from ..guards.api import status_of
 from ..models import Batch
-from ..scoring.errors import InputError
-from ..scoring.graph_check import EXAMPLE
-from ..training import report
-from ..training.stored import Figures
+from ..shared import uploads, visitors
+from ..submissions import downloads, erasure
 from .charts import distributions
 
 _SAMPLE_ROWS = 3

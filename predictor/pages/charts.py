@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..scoring.traits import TRAITS
+from inkling.core.traits import TRAITS
+
 from .panel import axis
 
 

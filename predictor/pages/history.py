@@ -13,13 +13,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from .. import downloads, erasure, intake, visitors
+from inkling.core import demographics
+from inkling.core.errors import InputError
+
 from ..guards import throttle
 from ..guards.api import status_of
 from ..models import Answers, Submission
-from ..research import consent
-from ..scoring import demographics
-from ..scoring.errors import InputError
+from ..shared import visitors
+from ..studies import consent
+from ..submissions import downloads, erasure, intake
 from . import panel
 
 Rows = QuerySet[Submission]

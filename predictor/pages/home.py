@@ -8,14 +8,16 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from .. import intake, site_model, uploads, visitors
-from ..files.documents import DOCUMENTS
+from inkling.core import demographics, validation
+from inkling.core.errors import InputError
+from inkling.files.documents import DOCUMENTS
+
 from ..guards import throttle
 from ..guards.api import refusal, status_of
 from ..models import Submission
-from ..samples import SAMPLES
-from ..scoring import demographics, validation
-from ..scoring.errors import InputError
+from ..shared import site_model, uploads, visitors
+from ..shared.samples import SAMPLES
+from ..submissions import intake
 from . import panel
 
 

@@ -9,9 +9,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
-from .. import site_model
-from ..scoring import bundle
-from ..training.stored import CrossValidation
+from inkling.evaluation.stored import CrossValidation
+from inkling.scoring import bundle
+
+from ..shared import site_model
 
 _plotting = Lock()  # matplotlib's style is shared between threads
 
@@ -19,7 +20,7 @@ _plotting = Lock()  # matplotlib's style is shared between threads
 @cache
 def _card() -> str:
     model = site_model.bundle()
-    with bundle.reading(model.folder):
+    with bundle.loading(model.folder):
         card = (model.folder / bundle.CARD_FILE).read_text(encoding="utf-8")
     # A bundle may be anybody's, so its card brings no markup and no images of its own.
     markdown = MarkdownIt("js-default").disable("image")
@@ -39,7 +40,7 @@ def model(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _plots() -> list[str]:
-    from ..training.plots import summary_plot  # matplotlib would add half a second to every start
+    from inkling.evaluation.plots import summary_plot  # matplotlib would add half a second to every start
 
     return [summary_plot(setting.figures) for setting in CrossValidation.of(site_model.bundle()).settings]
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from django.template.loader import render_to_string
 
-from .. import site_model
-from ..methods import unusual
+from inkling.core.cleaning import clean
+from inkling.core.traits import TRAITS
+from inkling.core.wording import has_signal
+from inkling.methods import unusual
+
 from ..models import Result, Submission
-from ..research import answers
-from ..scoring.cleaning import clean
-from ..scoring.traits import TRAITS
-from ..scoring.wording import has_signal
+from ..shared import site_model
+from ..studies import answers
 
 Scales = Mapping[str, Mapping[str, float]]
 

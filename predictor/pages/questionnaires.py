@@ -4,13 +4,15 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from .. import erasure, visitors
+from inkling.core.errors import InputError
+
 from ..guards import throttle
 from ..guards.api import status_of
 from ..models import Answers, Submission
-from ..research import answers
-from ..research.questionnaire import DEFAULT, offered
-from ..scoring.errors import InputError
+from ..shared import visitors
+from ..studies import answers
+from ..studies.questionnaire import DEFAULT, offered
+from ..submissions import erasure
 from . import panel
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
-from .. import site_model, uploads
+from ..shared import site_model, uploads
 
 
 def context(request: HttpRequest) -> dict[str, Any]:

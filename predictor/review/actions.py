@@ -10,13 +10,14 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from .. import downloads
-from ..files import sheets
+from inkling.files import sheets
+
 from ..models import Review, Submission
-from ..parts import parts_of
-from ..work import dispatch
-from ..work.submission import Job
-from ..work.turns import Urgency
+from ..shared.parts import parts_of
+from ..submissions import downloads
+from ..worker import dispatch
+from ..worker.scheduler import Urgency
+from ..worker.submission import Job
 
 
 def _in_parts(rows: QuerySet[Submission]) -> list[list[UUID]]:

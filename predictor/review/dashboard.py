@@ -11,12 +11,12 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from .. import site_model
-from ..histograms import histograms
 from ..models import Result, Submission
 from ..pages.charts import bars, distributions
-from ..research import agreement, corpus
-from ..research.questionnaire import offered
+from ..shared import site_model
+from ..shared.histograms import histograms
+from ..studies import agreement, corpus
+from ..studies.questionnaire import offered
 
 DAYS = 30
 RECENT = 1000

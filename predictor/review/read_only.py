@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from .. import erasure
+from ..submissions import erasure
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]

@@ -12,13 +12,14 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.text import Truncator
 
-from .. import downloads
-from ..files import sheets
+from inkling.core.notes import CODES
+from inkling.files import sheets
+
 from ..models import Submission
 from ..pages import panel
-from ..research import consent, corpus
-from ..research.questionnaire import offered
-from ..scoring.notes import CODES
+from ..studies import consent, corpus
+from ..studies.questionnaire import offered
+from ..submissions import downloads
 from . import actions, dashboard
 from .read_only import ReadOnlyAdmin
 

@@ -30,9 +30,9 @@ class Command(InklingCommand):
         add_report(parser, "inkling-comparison.html")
 
     def handle(self, *, data: list[Path], gold: Path | None, methods: str, output: Path, **options: Any) -> None:
-        from predictor.comparison import plots, report
-        from predictor.comparison.outcome import Design, compare
-        from predictor.training.html_report import html_report
+        from inkling.evaluation.html_report import html_report
+        from inkling.workflows.comparison import plots, report
+        from inkling.workflows.comparison.outcome import Design, compare
 
         names = [name.strip() for name in methods.split(",") if name.strip()]
         check_output(output, *data, gold, *map(Path, names))

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from predictor.files.records import read_records, with_gold
-from predictor.scoring.bundle import Bundle
+from inkling.files.records import read_records, with_gold
+from inkling.scoring.bundle import Bundle
 
 from ..base import InklingCommand, add_by_author, add_model, add_report, check_output
 
@@ -19,9 +19,9 @@ class Command(InklingCommand):
         add_model(parser)
 
     def handle(self, *, data: Path, gold: Path | None, model: Path, output: Path, **options: Any) -> str:
-        from predictor.training import plots, report
-        from predictor.training.evaluation import evaluate
-        from predictor.training.html_report import html_report
+        from inkling.evaluation import plots, report
+        from inkling.evaluation.html_report import html_report
+        from inkling.workflows.evaluate import evaluate
 
         records = read_records(data)
         records = with_gold(records, gold) if gold else records

@@ -13,6 +13,6 @@ class Command(InklingCommand):
         add_model(parser)
 
     def handle(self, *, model: Path, output: Path, **options: Any) -> str:
-        from predictor.scoring.export import export
+        from inkling.engines.export import export
 
         return "\n".join(f"Wrote {folder}" for folder in export(model, output))

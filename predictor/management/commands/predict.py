@@ -7,13 +7,13 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from predictor.files.documents import DOCUMENTS
-from predictor.files.piped import standard_input
-from predictor.files.predictions import Options
-from predictor.files.records import Record, stream_records
-from predictor.files.scoring_run import FORMATS, run
-from predictor.scoring.bundle import Bundle
-from predictor.scoring.demographics import FIELDS
+from inkling.core.demographics import FIELDS
+from inkling.files.documents import DOCUMENTS
+from inkling.files.piped import standard_input
+from inkling.files.records import Record, stream_records
+from inkling.scoring.bundle import Bundle
+from inkling.workflows.predict import FORMATS, run
+from inkling.workflows.predictions import Options
 
 from ..base import InklingCommand, add_by_author, add_model, check_output
 

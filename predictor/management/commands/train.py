@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from predictor.training.recipe import load_recipe
+from inkling.training.recipe import load_recipe
 
 from ..base import InklingCommand, add_labelled
 
@@ -22,8 +22,8 @@ class Command(InklingCommand):
         parser.add_argument("--work", type=Path, metavar="DIR", help="keep the progress here, for later runs to reuse")
 
     def handle(self, *, data: list[Path], recipe: str, output: Path, **options: Any) -> str:
-        from predictor.training.pipeline import train
-        from predictor.training.report import overview_table
+        from inkling.evaluation.report import overview_table
+        from inkling.workflows.train import train
 
         validation = train(data, load_recipe(recipe), output, options["gold"], options["work"])
         return f"{overview_table(validation)}\n\nThe bundle is in {output}."

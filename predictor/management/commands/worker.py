@@ -15,7 +15,7 @@ class Command(InklingCommand):
         parser.add_argument("--check", action="store_true", help="only tell whether a worker on this host is alive")
 
     def handle(self, *, threads: int, check: bool, **options: Any) -> None:
-        from predictor.work import process
+        from predictor.worker import process
 
         if not settings.REDIS_URL:
             raise CommandError("A worker needs REDIS_URL. Without it, `serve` does the scoring itself.")

@@ -1,0 +1,1 @@
+"""Measuring scores against labels: metrics, calibration, the model card and reports."""

@@ -1,0 +1,41 @@
+"""Finding the code for a recipe or a bundle."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from ..core.errors import InklingError
+from ..scoring.bundle import Bundle
+from ..scoring.scorer import Scorer
+from .method import Method
+
+_RESEARCH = ("c50py", "empath", "gensim", "textblob")
+
+
+@contextmanager
+def needing_research() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _RESEARCH:
+            raise
+        raise InklingError(
+            f"This method needs {error.name}, from Inkling's research extra. "
+            "In its folder, run: pip install -r requirements-research.txt"
+        ) from None
+
+
+def method_named(name: str) -> type[Method]:
+    with needing_research():
+        found: type[Method] = getattr(import_module(f"{__package__}.{name}"), name.capitalize())
+    return found
+
+
+def open_scorer(bundle: Bundle, threads: int = 0, callers: int = 1) -> Scorer:
+    if bundle.manifest.method == "ensemble":
+        from ..engines.cpu import cpu_scorer
+
+        return cpu_scorer(bundle, threads, callers)
+    from .scorer import MethodScorer
+
+    return MethodScorer(bundle, method_named(bundle.manifest.method))

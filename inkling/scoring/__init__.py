@@ -1,0 +1,1 @@
+"""From a text to its scores, given a bundle and an engine that runs its DeBERTa members."""

@@ -1,0 +1,1 @@
+"""Fitting members to labelled corpora, and cross-validating them."""

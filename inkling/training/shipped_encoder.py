@@ -1,0 +1,31 @@
+"""The shipped model's tuned encoder, as the start of a model for a user's own authors."""
+
+import logging
+from collections.abc import Sequence
+
+from safetensors.torch import load_file
+
+from ..core.paths import SHIPPED
+from ..scoring.bundle import CHANGES_FILE, IMPRESSIONS_FILE, Backbone, Bundle, loading
+from .corpora import Author
+from .encoder_tuning import Encoder
+
+logger = logging.getLogger(__name__)
+
+
+def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Encoder, int] | None:
+    """The encoder and the number of layers that it changes, unless it cannot be used for these authors."""
+    bundle = Bundle.open(SHIPPED)
+    shipped = bundle.manifest.backbone
+    if shipped is None or shipped.digest != backbone.digest:
+        logger.info("The shipped encoder was tuned from other layers than this recipe's, so it is not used.")
+        return None
+    if seen := bundle.trained_on({author: author.originals for author in authors}):
+        logger.warning(
+            "The shipped encoder learned from %d of these authors, so figures with it would be too good. "
+            "Training starts from the bare backbone. To tune an encoder without them, use the recipe `shipped`.",
+            len(seen),
+        )
+        return None
+    with loading(SHIPPED):
+        return Encoder(load_file(SHIPPED / CHANGES_FILE), load_file(SHIPPED / IMPRESSIONS_FILE)), shipped.encoder_layers

@@ -1,0 +1,1 @@
+"""The interfaces for programs: HTTP, the websocket, and health checks."""

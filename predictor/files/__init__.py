@@ -1,1 +1,0 @@
-"""Users' files to records, and results to files. Imports no Django."""

@@ -1,1 +1,0 @@
-"""Text to scores. Imports neither Django nor `training`."""

@@ -1,0 +1,1 @@
+"""A submitted text's life: intake, previews, updates, downloads and erasure."""

@@ -1,1 +1,0 @@
-"""Scoring what is stored: in a thread of `serve`, or in `worker` processes."""

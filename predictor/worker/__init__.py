@@ -1,0 +1,1 @@
+"""Scoring what is stored: in threads of `serve`, or in `worker` processes."""
