@@ -22,7 +22,7 @@ from .speed.timing import MODEL
 def _scores(scorer: EnsembleScorer, texts: Sequence[str]) -> Floats:
     readings = [scorer.begin([Entry(text, {})]) for text in texts]
     scorer.finish(readings)
-    return np.array([[each["score"] for each in reading.scores().values()] for reading in readings])
+    return np.array([[score["score"] for score in reading.scores().values()] for reading in readings])
 
 
 def _r(one: Floats, other: Floats) -> Floats:

@@ -21,20 +21,20 @@ def megabytes(process: int, kind: str = "VmHWM") -> int:
 
 def settings(folder: Path) -> dict[str, str]:
     """Never the user's own site. The rate limit is counted, but not reached."""
-    own = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": folder / "cache", "INKLING_MODEL": MODEL}
+    paths = {"INKLING_DATA_DIR": folder / "data", "INKLING_CACHE_DIR": folder / "cache", "INKLING_MODEL": MODEL}
     others = {name: value for name, value in os.environ.items() if not name.startswith("INKLING_")}
     plain = {"DATABASE_URL": "", "REDIS_URL": "", "INKLING_RATE_LIMIT": "1000000/minute"}
-    return others | plain | {name: str(path) for name, path in own.items()}
+    return others | plain | {name: str(path) for name, path in paths.items()}
 
 
 @contextmanager
 def started(command: list[str], environment: Mapping[str, str]) -> Iterator[tuple[str, int]]:
     """The line in which it says that it is ready, and the process."""
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as own:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield next(line for line in own.stdout or () if "is ready" in line), own.pid
+            yield next(line for line in process.stdout or () if "is ready" in line), process.pid
         finally:
-            own.terminate()
+            process.terminate()
 
 
 @contextmanager

@@ -9,5 +9,9 @@ from . import corpora
 
 loaded = corpora.load(corpora.parser(__doc__).parse_args().data, load_recipe("default"), [corpora.ESSAYS])
 texts = [" ".join(author.texts) for corpus in loaded for author in corpus.authors]
-reference = {"corpora": [each.name for each in loaded], "authors": len(texts), "cues": unusual.measure_reference(texts)}
+reference = {
+    "corpora": [corpus.name for corpus in loaded],
+    "authors": len(texts),
+    "cues": unusual.measure_reference(texts),
+}
 unusual.REFERENCE_FILE.write_text(json.dumps(reference, indent=1) + "\n")

@@ -86,7 +86,7 @@ def test_the_library_knows_no_django():
     ],
 )
 def test_the_docs_name_every_setting_code_and_recipe_key(page, names):
-    pages = [page, *{"api.md": ["commands.md"], "training.md": ["methods.md"]}.get(page, [])]
+    pages = [page, *{"api.md": ["commands.md"], "training.md": ["comparing-methods.md"]}.get(page, [])]
     text = "".join((ROOT / "docs" / each).read_text() for each in pages)
     assert names
     assert not {name for name in names if f"`{name}`" not in text}

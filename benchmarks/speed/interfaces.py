@@ -83,12 +83,14 @@ def site(folder: Path) -> Timings:
 def _run(folder: Path, *arguments: object) -> str:
     start, peak = time.perf_counter(), 0
     command = [*MANAGE, *map(str, arguments)]
-    with subprocess.Popen(command, env=settings(folder), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as own:
-        while own.poll() is None:
-            peak = max(peak, megabytes(own.pid))
+    with subprocess.Popen(
+        command, env=settings(folder), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        while process.poll() is None:
+            peak = max(peak, megabytes(process.pid))
             time.sleep(0.02)
-    if own.returncode:
-        raise subprocess.CalledProcessError(own.returncode, command)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
     return f"{time.perf_counter() - start:,.1f} s, {peak:,} MB"
 
 

@@ -37,10 +37,12 @@ def _stock_int8(model: torch.nn.Module, path: Path) -> onnxruntime.InferenceSess
     return onnxruntime.InferenceSession(path, options)
 
 
-def _row(name: str, stock: Callable[[], object], own: Callable[[], object], repeats: int, texts: int) -> dict[str, str]:
+def _row(
+    name: str, stock: Callable[[], object], inkling: Callable[[], object], repeats: int, texts: int
+) -> dict[str, str]:
     """The two take turns, so that a change in the machine's pace meets both."""
-    rounds = [(seconds(stock, repeats), seconds(own, repeats)) for _ in range(15 if texts == 1 else 3)]
-    theirs, ours = (median(each) / texts for each in zip(*rounds, strict=True))
+    rounds = [(seconds(stock, repeats), seconds(inkling, repeats)) for _ in range(15 if texts == 1 else 3)]
+    theirs, ours = (median(times) / texts for times in zip(*rounds, strict=True))
     return {
         "Against": name,
         "Theirs": milliseconds(theirs),
@@ -68,7 +70,7 @@ def ratios(folder: Path) -> Iterator[dict[str, str]]:
         for start in range(0, len(texts), BATCH):
             inputs = tokenizer(texts[start : start + BATCH], padding=True, return_tensors="np")
             for session in sessions[:count]:
-                session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
+                session.run(None, {needed.name: inputs[needed.name] for needed in session.get_inputs()})
 
     bundle = Bundle.open(MODEL)
     alone = replace(bundle, manifest=bundle.manifest.model_copy(update={"members": bundle.manifest.members[:1]}))
@@ -78,7 +80,7 @@ def ratios(folder: Path) -> Iterator[dict[str, str]]:
         Predictor(bundle, ROWS, Options()),
     )
     text, texts = prose(PARAGRAPH), list(corpus(ROWS))
-    entries, records = [Entry(text, {})], [Record("", each, "") for each in texts]
+    entries, records = [Entry(text, {})], [Record("", paragraph, "") for paragraph in texts]
     one, many = f"{len(tokenizer(text).input_ids)} tokens", f"per text of {ROWS}"
 
     yield _row(f"`transformers`, {one}", lambda: transformers([text]), lambda: scorer.score(entries), 9, 1)

@@ -108,9 +108,9 @@ def _letters(value: str) -> str:
     return re.sub(r"[-_ '\u2019]", "", value.lower())
 
 
-def merge(each: Collection[Demographics]) -> Demographics:
+def merge(rows: Collection[Demographics]) -> Demographics:
     """One author's demographics from several rows: the first value given for each field."""
-    return {field: value for one in reversed(list(each)) for field, value in one.items()}
+    return {field: value for row in reversed(list(rows)) for field, value in row.items()}
 
 
 def as_numbers(demographics: Demographics) -> Floats:

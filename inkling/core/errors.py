@@ -26,4 +26,4 @@ class InputError(InklingError):
 
 def describe(error: ValidationError) -> str:
     """What is wrong with a manifest or recipe, a key at a time."""
-    return "; ".join(f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors())
+    return "; ".join(f"{'.'.join(map(str, fault['loc'])) or error.title}: {fault['msg']}" for fault in error.errors())

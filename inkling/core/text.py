@@ -42,9 +42,9 @@ def fingerprint(text: str) -> str:
 
 def marks_of(texts: Collection[str]) -> set[str]:
     """The hashes by which an author is known. Many people write the same few words, so short texts count together."""
-    own = {fingerprint(text): len(words(text)) >= _TELLING_WORDS for text in texts}
-    marks = {mark for mark, is_telling in own.items() if is_telling}
-    return marks or (set(own) if len(own) == 1 else {fingerprint_of_all(own)})
+    found = {fingerprint(text): len(words(text)) >= _TELLING_WORDS for text in texts}
+    marks = {mark for mark, is_telling in found.items() if is_telling}
+    return marks or (set(found) if len(found) == 1 else {fingerprint_of_all(found)})
 
 
 def fingerprint_of_all(fingerprints: Iterable[str]) -> str:

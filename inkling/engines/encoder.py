@@ -96,12 +96,12 @@ def through(tops: Sequence[Top], states: Tensor, padding: Tensor | None) -> list
     start = states.transpose(0, 1).contiguous()  # with tokens first, ONNX Runtime multiplies by head without copying
     outputs, first = [], None
     for top in tops:
-        own = start
+        current = start
         for layer in cast(Iterable[Layer], top.layers):
-            attention = first if own is start and first is not None else layer.attention(own, padding, n)
+            attention = first if current is start and first is not None else layer.attention(current, padding, n)
             first = attention if first is None else first
-            own = layer(own, attention, n)
-        outputs.append(own.transpose(0, 1))
+            current = layer(current, attention, n)
+        outputs.append(current.transpose(0, 1))
     return outputs
 
 

@@ -72,7 +72,9 @@ class GraphEngine:
                 graphs = self._narrow if time.monotonic() < self._crowded_until else self._wide
                 for members, graph, vectors in zip(self._members, graphs, self._vectors, strict=True):
                     outputs = graph.run(None, {INPUT: vectors[list(passage.ids)][None]})
-                    read |= {name: each[0] + self._shifts[name] for name, each in zip(members, outputs, strict=True)}
+                    read |= {
+                        name: output[0] + self._shifts[name] for name, output in zip(members, outputs, strict=True)
+                    }
             finally:
                 self._readers.discard(get_ident())
             yield read

@@ -28,7 +28,7 @@ from .graph_check import Check
 from .network import Network, TorchEngine
 
 TOLERANCE = 0.09  # of the error, as a share of how much texts differ. At 0.1, r with float32 is 0.995.
-_EVENING = 0.7  # the share of a channel's size that moves from its values to its weights
+_SMOOTHING = 0.7  # the share of a channel's size that moves from its values to its weights
 
 
 class Precision(NamedTuple):
@@ -76,7 +76,7 @@ def _write(bundle: Bundle, folder: Path) -> Layout:
 
     with tqdm(total=len(graphs) + 2, desc="Preparing the model for this processor (once)", unit="step") as bar:
         check = Check(bundle, definition)
-        _even_out(definition, check.for_fitting)
+        _smooth(definition, check.for_fitting)
         bar.update()
         definition.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
         for n, network in enumerate(definition.networks):
@@ -99,12 +99,13 @@ def _write(bundle: Bundle, folder: Path) -> Layout:
     return layout
 
 
-def _even_out(definition: TorchEngine, passages: Sequence[Passage]) -> None:
+def _smooth(definition: TorchEngine, passages: Sequence[Passage]) -> None:
     """A few channels of the feed-forward maps carry huge values, which would leave int8 no steps for the others.
 
-    Each channel is divided by a factor, and its weights multiplied by it. In float32 that changes nothing.
+    So each channel is divided by a factor, and its weights are multiplied by it, which in float32 changes nothing.
+    This is SmoothQuant.
     """
-    layers = [each for network in definition.networks for each in network.modules() if isinstance(each, Layer)]
+    layers = [module for network in definition.networks for module in network.modules() if isinstance(module, Layer)]
     peaks: dict[nn.Linear, Tensor] = {}
 
     def note(linear: nn.Linear, inputs: tuple[Tensor]) -> None:
@@ -112,12 +113,12 @@ def _even_out(definition: TorchEngine, passages: Sequence[Passage]) -> None:
         peaks[linear] = peak.maximum(peaks.get(linear, peak))
 
     with ExitStack() as hooks:
-        for linear in (each for layer in layers for each in (layer.expand, layer.contract)):
+        for linear in (module for layer in layers for module in (layer.expand, layer.contract)):
             hooks.enter_context(linear.register_forward_pre_hook(note))
         deque(definition.read(passages), 0)
     for linear, peak in peaks.items():
         reach = linear.weight.abs().amax(0).clamp(min=1e-6)
-        factor = peak.clamp(min=peak.median().item() + 1e-6) ** _EVENING / reach ** (1 - _EVENING)
+        factor = peak.clamp(min=peak.median().item() + 1e-6) ** _SMOOTHING / reach ** (1 - _SMOOTHING)
         linear.weight.data = linear.weight.data * factor
         linear.register_forward_pre_hook(partial(_scale, 1 / factor))
 

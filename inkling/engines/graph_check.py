@@ -35,11 +35,13 @@ class Check:
         """What undoes each member's mean error; and the worst trait's error then, as a share of how texts differ."""
 
         def mean(states: States, member: str) -> Floats:
-            return np.asarray(np.concatenate([each[member][1:-1] for each in states[::2]]).mean(axis=0))
+            return np.asarray(np.concatenate([passage[member][1:-1] for passage in states[::2]]).mean(axis=0))
 
         states = list(engine.read(self._passages))
         shifts = {member: mean(self._states, member) - mean(states, member) for member in engine.widths}
-        shifted: States = [{member: own + shifts[member] for member, own in each.items()} for each in states]
+        shifted: States = [
+            {member: member_states + shifts[member] for member, member_states in passage.items()} for passage in states
+        ]
         errors = np.sqrt(np.square(self._logits_of(shifted) - self._logits).mean(axis=0))
         worst = float((errors / (self._logits.std(axis=0) + 1e-6)).max())
         return {member: shift.tolist() for member, shift in shifts.items()}, worst

@@ -76,8 +76,8 @@ class TorchEngine:
             for network in self.networks:
                 outputs = network(network.word_vectors[batch.ids], batch.padding)
                 for member, states in zip(network.members, outputs, strict=True):
-                    for row, own in zip(rows, states.cpu().numpy(), strict=True):
-                        read[row][member] = own[: len(passages[row].ids)]
+                    for row, padded in zip(rows, states.cpu().numpy(), strict=True):
+                        read[row][member] = padded[: len(passages[row].ids)]
         return read
 
 

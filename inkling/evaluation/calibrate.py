@@ -39,7 +39,7 @@ def calibrate(
     def cases(groups: dict[Key, list[HeldOut]], with_r: bool) -> list[Case]:
         return [_case(key, group, means, with_r) for key, group in sorted(groups.items())]
 
-    authors = list(dict.fromkeys(each.view.author for each in held_out))
+    authors = list(dict.fromkeys(scored.view.author for scored in held_out))
     return Calibration(
         people=_people(authors, corpora, list(means)),
         cases=cases(_groups(held_out), with_r) + cases(of_any_kind, False),
@@ -50,12 +50,12 @@ def calibrate(
 
 def _groups(held_out: Sequence[HeldOut]) -> dict[Key, list[HeldOut]]:
     groups: dict[Key, list[HeldOut]] = defaultdict(list)
-    distinct = {(each.view.author, each.view.situation, each.view.windows): each for each in held_out}
-    for (_, (corpus, prompted, words), _), each in distinct.items():
-        groups[corpus, prompted, bisect_right(_LENGTHS, words)].append(each)
+    distinct = {(scored.view.author, scored.view.situation, scored.view.windows): scored for scored in held_out}
+    for (_, (corpus, prompted, words), _), scored in distinct.items():
+        groups[corpus, prompted, bisect_right(_LENGTHS, words)].append(scored)
 
     # A small corpus keeps its fullest cases, whose wide intervals then say how little they rest on.
-    sizes = {key: len({each.view.author for each in group}) for key, group in groups.items()}
+    sizes = {key: len({scored.view.author for scored in group}) for key, group in groups.items()}
     return {
         key: group
         for key, group in groups.items()
@@ -72,28 +72,28 @@ def _people(authors: Sequence[Author], corpora: Sequence[Corpus], traits: list[s
 
 
 def _case(key: Key, group: list[HeldOut], means: dict[str, float], with_r: bool) -> Case:
-    authors = [each.view.author for each in group]
+    authors = [scored.view.author for scored in group]
     traits = {}
     for trait, mean in means.items():
-        scores = [each.scores[trait] - each.means[trait] + mean for each in group]
+        scores = [scored.scores[trait] - scored.means[trait] + mean for scored in group]
         misses = _misses(group, scores, trait)
         traits[trait] = outcome = Outcome(scores=_quantiles(scores), misses=misses, correlation=None)
         if with_r and trait in authors[0].labels:
             labels = np.array([author.labels[trait] for author in authors])
             outcome.correlation = with_interval(correlations(np.array(scores), labels, [a.key for a in authors]))
-    words = round(np.median([each.view.words for each in group]))
+    words = round(np.median([scored.view.words for scored in group]))
     return Case(corpus=key[0], prompted=key[1], words=words, authors=len(set(authors)), traits=traits)
 
 
 def _misses(group: list[HeldOut], scores: list[float], trait: str) -> tuple[float, float] | None:
     """The 10th and the 90th percentile of real score minus score."""
-    known = [(each, score) for each, score in zip(group, scores, strict=True) if trait in each.equated]
+    known = [(scored, score) for scored, score in zip(group, scores, strict=True) if trait in scored.equated]
     if not known:
         return None
     # Among n authors, a new one falls below the kth with probability k / (n + 1), so the ends move out a little.
-    size = len({each.view.author for each, _ in known})
+    size = len({scored.view.author for scored, _ in known})
     tail = max(100 * (0.1 * (size + 1) - 1) / max(size - 1, 1), 0)
-    low, high = np.percentile([each.equated[trait] - score for each, score in known], [tail, 100 - tail])
+    low, high = np.percentile([scored.equated[trait] - score for scored, score in known], [tail, 100 - tail])
     return round(float(low), 3), round(float(high), 3)
 
 

@@ -35,7 +35,7 @@ def model_card(
     scorer: Scorer, recipe: Recipe, measured: HeldOutFigures, validation: CrossValidation, findings: list[Finding]
 ) -> str:
     manifest = scorer.manifest
-    details = "\n\n".join(f"### {each.title}\n\n{figures_table(each.figures)}" for each in validation.settings)
+    details = "\n\n".join(f"### {setting.title}\n\n{figures_table(setting.figures)}" for setting in validation.settings)
     learned_from_ratings = manifest.backbone is not None and manifest.backbone.encoder_layers > 0
     sections = [
         f"""# Model card: {manifest.name}
@@ -168,9 +168,10 @@ def _toml(recipe: Recipe) -> str:
 
 def _shown(findings: list[Finding]) -> str:
     parts = ["\n## What it goes by\n"] if findings else []
-    for each in findings:
-        parts.append(f"**{each.trait}**: {'; '.join(each.features) or 'nothing'}.\n")
-        parts += [f"```text\n{each.rules}\n```\n"] if each.rules else []
+    for finding in findings:
+        parts.append(f"**{finding.trait}**: {'; '.join(finding.features) or 'nothing'}.\n")
+        if finding.rules:
+            parts.append(f"```text\n{finding.rules}\n```\n")
     return "\n".join(parts)
 
 

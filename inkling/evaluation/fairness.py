@@ -33,16 +33,16 @@ def error_rows(measured: HeldOutFigures) -> list[dict[str, str]]:
     rows = []
     for (corpus, pooled, prompted), held_out in measured.groups.items():
         groups: dict[tuple[int, int], list[HeldOut]] = defaultdict(list)
-        for each in held_out:
+        for scored in held_out:
             for place, field in enumerate(_GROUPED):
-                if not pooled and (value := each.view.author.background.get(field)) is not None:
-                    groups[place, min(age for age in _AGES if value < age) if field == "age" else value].append(each)
+                if not pooled and (value := scored.view.author.background.get(field)) is not None:
+                    groups[place, min(age for age in _AGES if value < age) if field == "age" else value].append(scored)
         for (place, value), group in sorted(groups.items()):
-            if len({each.view.author for each in group}) >= MIN_AUTHORS:
+            if len({scored.view.author for scored in group}) >= MIN_AUTHORS:
                 field = _GROUPED[place]
                 name = f"{field}: {_AGES[value] if field == 'age' else _value(field, value)}"
-                scored = f"{measured.corpora[corpus].name}, {'with demographics' if prompted else 'text only'}"
-                rows.append({"scored": scored, "group": name, **_errors(measured, group)})
+                setting = f"{measured.corpora[corpus].name}, {'with demographics' if prompted else 'text only'}"
+                rows.append({"scored": setting, "group": name, **_errors(measured, group)})
     return rows
 
 
@@ -52,8 +52,8 @@ def _errors(measured: HeldOutFigures, group: list[HeldOut]) -> dict[str, str]:
     if (accuracy := figures.mean("accuracy")) is not None:
         cells["accuracy"] = f"{accuracy:.1%}"
     if figures.mean("mae") is not None:
-        real = [trait for trait, each in figures.traits.items() if each.mae is not None]
-        bias = {t: float(np.mean([each.scores[t] - each.equated[t] for each in group])) for t in real}
+        real = [trait for trait, found in figures.traits.items() if found.mae is not None]
+        bias = {t: float(np.mean([scored.scores[t] - scored.equated[t] for scored in group])) for t in real}
         worst = max(bias, key=lambda trait: abs(bias[trait]))
         cells["MAE"] = f"{figures.mean('mae'):.2f} ({figures.mean('mae_of_mean'):.2f})"
         cells["in the 80% range"] = f"{figures.mean('coverage') or np.nan:.0%}"
@@ -70,7 +70,10 @@ def change_rows(scorer: Scorer, authors: Sequence[Author]) -> list[dict[str, str
         readings = [scorer.begin([Entry(a.texts[0], a.demographics | change, a.others[0])]) for a in sample]
         scorer.finish(readings)
         scores = [reading.scores() for reading in readings]
-        return {trait: float(np.mean([each[trait]["score"] for each in scores])) for trait in scorer.manifest.traits}
+        return {
+            trait: float(np.mean([described[trait]["score"] for described in scores]))
+            for trait in scorer.manifest.traits
+        }
 
     rows = []
     for field, before, after in _CHANGES:

@@ -16,8 +16,8 @@ LEGEND = (
 
 
 def figure_rows(figures: Figures) -> list[dict[str, str]]:
-    rows = [{"trait": trait, **_cells(each)} for trait, each in figures.traits.items()]
-    return rows + [{"trait": f"{track} (mean r)", **_correlation(each, 4)} for track, each in figures.tracks.items()]
+    rows = [{"trait": trait, **_cells(found)} for trait, found in figures.traits.items()]
+    return rows + [{"trait": f"{track} (mean r)", **_correlation(found, 4)} for track, found in figures.tracks.items()]
 
 
 def size_of(figures: Figures) -> str:
@@ -53,7 +53,7 @@ def left_out_table(validation: CrossValidation) -> str:
     """Each trait's r on each corpus, from a model that learned from none of that corpus's authors."""
     rows = []
     for corpus, figures in validation.left_out.items():
-        r = {trait: each.correlation.r for trait, each in figures.traits.items()}
+        r = {trait: found.correlation.r for trait, found in figures.traits.items()}
         row = {"corpus": corpus, "authors": f"{figures.authors:,}", "mean r": by_track(r)}
         row |= {trait: f"{value:.2f}" for trait, value in r.items() if TRAITS[trait].family == BIG_FIVE}
         if (coverage := figures.mean("coverage")) is not None:

@@ -28,7 +28,7 @@ class Figures(BaseModel):
 
     def mean(self, name: str) -> float | None:
         """Over the traits that have this figure."""
-        values = [each.correlation.r if name == "r" else getattr(each, name) for each in self.traits.values()]
+        values = [trait.correlation.r if name == "r" else getattr(trait, name) for trait in self.traits.values()]
         known = [value for value in values if value is not None]
         return sum(known) / len(known) if known else None
 

@@ -150,7 +150,7 @@ class Bundle:
     def trained_on(self, texts: Mapping[Key, Collection[str]]) -> set[Key]:
         """Which of these authors it knows by their normalised texts."""
         known = self.fingerprints()
-        return {author for author, own in texts.items() if known & marks_of(own)}
+        return {author for author, written in texts.items() if known & marks_of(written)}
 
 
 @contextmanager

@@ -26,17 +26,17 @@ class Ensemble:
         self.heads = Heads(list(heads.values()))
         self._projections = {name: head.projection for name, head in heads.items()}
 
-    def readings(self, window: Window, states: dict[str, Floats]) -> Floats:
-        """[members, sentences, readings], each summed over a sentence's tokens."""
+    def outputs(self, window: Window, states: dict[str, Floats]) -> Floats:
+        """[members, sentences, outputs], each summed over a sentence's tokens."""
         spans, sums = window.spans, []
         for name, projection in self._projections.items():
             if name in states:
-                own = states[name][-1 - len(window.ids) : -1]  # the prompt's tokens are left out
+                tokens = states[name][-1 - len(window.ids) : -1]  # the prompt's tokens are left out
                 # A row at a time: a larger product might be added up in another order on another number of threads.
-                sums.append([own[a:b].sum(axis=0) @ projection for a, b in spans])
+                sums.append([tokens[a:b].sum(axis=0) @ projection for a, b in spans])
             else:
                 places, values, sentences = self._vocabularies[name].occurrences(window)
-                own = np.zeros((len(spans), projection.shape[1]))
-                np.add.at(own, sentences, len(window.ids) * values[:, None] * projection[places])
-                sums.append(list(own))
+                by_sentence = np.zeros((len(spans), projection.shape[1]))
+                np.add.at(by_sentence, sentences, len(window.ids) * values[:, None] * projection[places])
+                sums.append(list(by_sentence))
         return np.array(sums, np.float64)

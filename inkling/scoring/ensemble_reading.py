@@ -21,8 +21,8 @@ class EnsembleReading(Reading):
         self._ensemble = ensemble
         self._prompts = [self._prompt, ""] if self._prompt else [""]
         self.passages = [ensemble.windower.passage(p, window) for window in self._windows for p in self._prompts]
-        self._by_sentence: list[Floats] = []  # for each window that has been read, [members, sentences, readings]
-        self._totals: dict[str, Floats] = {}  # for each prompt, [members, readings]
+        self._by_sentence: list[Floats] = []  # for each window that has been read, [members, sentences, outputs]
+        self._totals: dict[str, Floats] = {}  # for each prompt, [members, outputs]
 
     @property
     def progress(self) -> float:
@@ -39,10 +39,10 @@ class EnsembleReading(Reading):
     def _take(self, states: Iterator[dict[str, Floats]]) -> None:
         """Add what the engine makes of the next window's passages."""
         window = self._windows[len(self._by_sentence)]
-        readings = {prompt: self._ensemble.readings(window, next(states)) for prompt in self._prompts}
-        for prompt, by_sentence in readings.items():
+        outputs = {prompt: self._ensemble.outputs(window, next(states)) for prompt in self._prompts}
+        for prompt, by_sentence in outputs.items():
             self._totals[prompt] = self._totals.get(prompt, 0) + by_sentence.sum(axis=1)
-        self._by_sentence.append(readings[self._prompt])
+        self._by_sentence.append(outputs[self._prompt])
         self._tokens_read += len(window.ids)
 
     def _logits(self, given: demographics.Demographics) -> Floats:
@@ -72,13 +72,14 @@ class EnsembleReading(Reading):
         first, total = 0, parts.sum(axis=0)
         for start, stop in spans:
             sentences = [sentence for window in self._windows[start:stop] for sentence in window.sentences]
-            own, first = parts[first : first + len(sentences)], first + len(sentences)
+            text_parts = parts[first : first + len(sentences)]
+            first += len(sentences)
             traits: dict[str, TraitParts] = {
                 trait: {"baseline": baseline[trait], "prompt": prompt[trait], "sentences": column}
-                for trait, column in zip(self._manifest.traits, own.T.round(6).tolist(), strict=True)
+                for trait, column in zip(self._manifest.traits, text_parts.T.round(6).tolist(), strict=True)
             }
             if len(spans) > 1:
-                for trait, rest in self._by_trait(total - own.sum(axis=0), 6).items():
+                for trait, rest in self._by_trait(total - text_parts.sum(axis=0), 6).items():
                     traits[trait]["other_texts"] = rest
             explanations.append({"sentences": sentences, "traits": traits})
         return explanations

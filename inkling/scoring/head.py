@@ -32,7 +32,7 @@ class Head:
 
     @cached_property
     def projection(self) -> Floats:
-        """[features, readings]. All that the head needs of a text is linear in its features: these are its readings."""
+        """[features, outputs]. All that the head needs of a text is linear in its features: these are its outputs."""
         return np.concatenate([*self.weight, self.gate_weight], axis=1)
 
     def save(self, folder: Path) -> None:
@@ -53,7 +53,7 @@ class Head:
 
 
 class Heads:
-    """The arithmetic of several members' heads at once. Readings are [..., members, readings]."""
+    """The arithmetic of several members' heads at once. The outputs of the projection are [..., members, outputs]."""
 
     def __init__(self, heads: Sequence[Head]) -> None:
         def stacked(name: str) -> Floats:
@@ -62,8 +62,8 @@ class Heads:
         self.bias, self._offset, self._gate_bias = stacked("bias"), stacked("offset"), stacked("gate_bias")
         self._number_weight, self._number_range = stacked("number_weight"), stacked("number_range").swapaxes(0, 1)
 
-    def resemblance(self, readings: Floats) -> Floats:
-        gate = readings[..., -self._gate_bias.shape[-1] :] + self._gate_bias
+    def resemblance(self, outputs: Floats) -> Floats:
+        gate = outputs[..., -self._gate_bias.shape[-1] :] + self._gate_bias
         odds = np.exp(gate - gate.max(axis=-1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
@@ -75,11 +75,11 @@ class Heads:
         numbers = as_numbers(demographics).clip(low, high) - mean
         return np.asarray((np.where(np.isnan(numbers), 0, numbers)[..., None] * self._number_weight).sum(axis=-2))
 
-    def from_text(self, readings: Floats, resemblance: Floats) -> Floats:
-        """The readings of a text, or of each of its sentences, to [..., members, traits]."""
-        by_kind = readings[..., : self._offset[0].size].reshape(*readings.shape[:-2], *self._offset.shape)
+    def from_text(self, outputs: Floats, resemblance: Floats) -> Floats:
+        """The outputs of a text, or of each of its sentences, to [..., members, traits]."""
+        by_kind = outputs[..., : self._offset[0].size].reshape(*outputs.shape[:-2], *self._offset.shape)
         return np.asarray((resemblance[..., None] * (by_kind + self._offset)).sum(axis=-2))
 
-    def logits(self, readings: Floats, strength: float, demographics: Demographics) -> Floats:
-        from_text = self.from_text(readings, self.resemblance(readings))
+    def logits(self, outputs: Floats, strength: float, demographics: Demographics) -> Floats:
+        from_text = self.from_text(outputs, self.resemblance(outputs))
         return self.bias + self.from_numbers(demographics) + strength * from_text

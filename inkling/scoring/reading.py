@@ -38,11 +38,11 @@ class Reading(ABC):
         if len(set(texts)) < len(texts) and not self._manifest.per_author:
             texts = _each_once(texts)
             self._left_out.append(REPEATS)
-        by_text = [windower.cut(each) for each in texts]
+        by_text = [windower.cut(written) for written in texts]
         self._texts = list(pairwise(accumulate(map(len, by_text), initial=0)))  # each text's range of windows
         self._windows = [window for windows in by_text for window in windows]
 
-        words = [word for each in texts for word in text.words(each)]
+        words = [word for written in texts for word in text.words(written)]
         self._words, self._fresh_words = len(words), text.count_fresh(words)
         # A model of authors goes by their habits, which unusual words do not upset.
         self._familiarity = 1 if self._manifest.per_author else bundle.calibration.usage.familiarity(words)
@@ -106,13 +106,13 @@ class Reading(ABC):
         result = self._unexplained()
         if not (explain and self._manifest.explains):
             return [result] * len(self._texts)
-        return [{**result, "explanation": each} for each in self._explanations(self._texts)]
+        return [{**result, "explanation": explanation} for explanation in self._explanations(self._texts)]
 
     def _unexplained(self) -> Result:
         logits, scores = self._logits(self._demographics), self.scores()
         members: list[MemberLogits] = [
-            {"name": member.name, "kind": member.kind, "weight": member.weight, "logits": self._by_trait(own, 5)}
-            for member, own in zip(self._manifest.members, logits, strict=True)
+            {"name": member.name, "kind": member.kind, "weight": member.weight, "logits": self._by_trait(row, 5)}
+            for member, row in zip(self._manifest.members, logits, strict=True)
         ]
         return {
             "model": self._bundle.version,
@@ -128,7 +128,7 @@ class Reading(ABC):
 
     def _effect(self, scores: dict[str, TraitScore]) -> dict[str, float]:
         without = self._bare_scores({})
-        return {trait: round(each["score"] - round(without[trait], 3), 3) for trait, each in scores.items()}
+        return {trait: round(score["score"] - round(without[trait], 3), 3) for trait, score in scores.items()}
 
     def _by_trait(self, values: Floats, digits: int) -> dict[str, float]:
         return dict(zip(self._manifest.traits, values.round(digits).tolist(), strict=True))
@@ -136,5 +136,5 @@ class Reading(ABC):
 
 def _each_once(texts: Sequence[str]) -> list[str]:
     """With nothing in the place of a text that came before."""
-    firsts = {each: place for place, each in reversed(list(enumerate(texts)))}
-    return [each if firsts[each] == place else "" for place, each in enumerate(texts)]
+    firsts = {written: place for place, written in reversed(list(enumerate(texts)))}
+    return [written if firsts[written] == place else "" for place, written in enumerate(texts)]

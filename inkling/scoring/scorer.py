@@ -47,7 +47,7 @@ class EnsembleScorer(Scorer):
 
     def finish(self, readings: Sequence[Reading]) -> None:
         """An engine may read their passages in batches."""
-        own = cast(Sequence[EnsembleReading], readings)
-        states = self.ensemble.engine.read([passage for reading in own for passage in reading.passages])
-        for reading in own:
+        ensemble_readings = cast(Sequence[EnsembleReading], readings)
+        states = self.ensemble.engine.read([passage for reading in ensemble_readings for passage in reading.passages])
+        for reading in ensemble_readings:
             reading.take_all(states)

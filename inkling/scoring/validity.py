@@ -102,10 +102,10 @@ class Validity:
         curves = {corpus: curve for (corpus, _, name), curve in self._left_out.items() if name == trait}
         if len(curves) < 2:
             return None
-        each = [curve.r(words) for curve in curves.values()]
-        r, margin = fmean(each), math.hypot(*(curve.margin for curve in curves.values())) / len(curves)
+        by_corpus = [curve.r(words) for curve in curves.values()]
+        r, margin = fmean(by_corpus), math.hypot(*(curve.margin for curve in curves.values())) / len(curves)
         lengths = min(curve.shortest for curve in curves.values()), max(curve.longest for curve in curves.values())
-        low, high = min(*each, r - margin), max(*each, r + margin)
+        low, high = min(*by_corpus, r - margin), max(*by_corpus, r + margin)
         writing = [self._writing[corpus] for corpus in curves]
         return _measured(r, low, high, min(max(words, lengths[0]), lengths[1]), False, writing)
 

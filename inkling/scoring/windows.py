@@ -57,11 +57,11 @@ class Windower:
             cuts.append(_last(sentences, cuts[-1], limit) or _last(word_starts, cuts[-1], limit) or limit)
 
         def window(start: int, stop: int) -> Window:
-            own = text[offsets[start][0] : token_ends[stop - 1]].lstrip()
-            origin = token_ends[stop - 1] - len(own)
+            written = text[offsets[start][0] : token_ends[stop - 1]].lstrip()
+            origin = token_ends[stop - 1] - len(written)
             later = sentences[bisect_right(sentences, start) : bisect_left(sentences, stop)]
             tokens, characters = (at - start for at in later), (max(offsets[at][0] - origin, 0) for at in later)
-            return Window(own.rstrip(), tuple(ids[start:stop]), (0, *tokens), (0, *characters))
+            return Window(written.rstrip(), tuple(ids[start:stop]), (0, *tokens), (0, *characters))
 
         return [window(start, stop) for start, stop in pairwise([*cuts, len(ids)])]
 

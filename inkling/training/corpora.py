@@ -110,22 +110,22 @@ def _labelled_rows(path: Path, records: list[Record], recipe: Recipe, bounds: Bo
         raise InklingError(f"{path} has MBTI types, which only `compare` takes.")
     if not labels:
         raise InklingError(f"{path} has no labels. Name a column by a trait key, such as 'openness', or give --gold.")
-    for trait, each in labels.items():
+    for trait, column in labels.items():
         low, high = bounds[trait]
-        if not each.binary and trait not in recipe.scales and np.nanmax(each.values) <= high - 2:
+        if not column.binary and trait not in recipe.scales and np.nanmax(column.values) <= high - 2:
             logger.warning(
                 "%s: %s is taken to run from %g to %g. If not, give its scale in a recipe.", path, trait, low, high
             )
     rows = []
     for index, record in enumerate(records):
-        values = [float(each.values[index]) for each in labels.values()]
+        values = [float(column.values[index]) for column in labels.values()]
         try:
             entry = _entry(record, values, recipe)
         except InputError as error:
             logger.warning("Skipped %s. %s", record.place, error)
         else:
             rows.append(_Row(record.author_key, normalise(record.text), entry, values, _background(record)))
-    return tuple((trait, each.binary) for trait, each in labels.items()), rows
+    return tuple((trait, column.binary) for trait, column in labels.items()), rows
 
 
 def _entry(record: Record, labels: list[float], recipe: Recipe) -> Entry:

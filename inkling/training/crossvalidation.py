@@ -122,5 +122,5 @@ def _outputs(trainer: Trainer, member: Member, training: Training, views: list[V
 def _scores(
     logits: Floats, chosen: Sequence[Member], members: list[Member], scales: dict[str, Scale]
 ) -> dict[str, float]:
-    weights = np.array([member.weight * any(member is each for each in chosen) for member in members])
+    weights = np.array([member.weight * any(member is other for other in chosen) for member in members])
     return to_scores(weights @ logits / weights.sum(), scales)

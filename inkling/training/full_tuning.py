@@ -46,11 +46,13 @@ class FullTuning:
 
         def loss(examples: Sequence[Labelled]) -> Tensor:
             batch = PaddedBatch.of([passage for passage, _ in examples], self._device)
-            wanted = torch.tensor(np.array([labels for _, labels in examples], np.float32), device=self._device)
+            standard_scores = torch.tensor(
+                np.array([labels for _, labels in examples], np.float32), device=self._device
+            )
             with mixed_precision(self._device):
                 states = model(batch.ids, (batch.padding[:, 0, 0] == 0).long()).last_hidden_state
-            errors: Tensor = linear(batch.mean(states)) - wanted.nan_to_num()
-            return errors[~wanted.isnan()].square().mean()
+            errors: Tensor = linear(batch.mean(states)) - standard_scores.nan_to_num()
+            return errors[~standard_scores.isnan()].square().mean()
 
         parameters = dict(nn.ModuleDict({"model": model, "head": linear}).named_parameters())
         steps = self._steps(list(dict.fromkeys(view.author for view in views)), targets, seed)
@@ -76,8 +78,8 @@ class FullTuning:
             random.shuffle(examples)
             for start in range(0, len(examples), size * _SORTED_STEPS):
                 run = sorted(examples[start : start + size * _SORTED_STEPS], key=lambda example: len(example[0].ids))
-                own = [run[at : at + size] for at in range(0, len(run), size)]
-                steps += random.sample(own, len(own))
+                sorted_steps = [run[at : at + size] for at in range(0, len(run), size)]
+                steps += random.sample(sorted_steps, len(sorted_steps))
         return steps
 
     @torch.no_grad()

@@ -1,7 +1,7 @@
 """Fitting a head in closed form, on features that stay as they are."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,17 +11,11 @@ from ..core.traits import Floats
 from ..scoring.head import Head, Heads, evidence
 from .fitting import Featurise
 from .gate import fit_gate
+from .impressions import Impressions
 from .recipe import Recipe
 from .ridge import INNER_FOLDS, ridge, whitener
 from .targets import Targets
 from .views import View, owners, pooling
-
-
-class Impressions(NamedTuple):
-    """What ratings taught a member: a linear map for each corpus, and last the general one, with its offset."""
-
-    weight: Floats  # [corpora + 1, features, traits]
-    general_offset: Floats  # [traits]
 
 
 def fit_head(
@@ -133,7 +127,7 @@ def view_logits(head: Head, views: Sequence[View], featurise: Featurise, half_wo
     pieces, pool = pooling(views)
     heads, pooled = Heads([head]), pool @ (featurise(pieces) @ head.projection)
     logits = [
-        heads.logits(readings[None], evidence(view.words, half_words), view.demographics)[0]
-        for view, readings in zip(views, pooled, strict=True)
+        heads.logits(outputs[None], evidence(view.words, half_words), view.demographics)[0]
+        for view, outputs in zip(views, pooled, strict=True)
     ]
     return np.array(logits), heads.resemblance(pooled[:, None])[:, 0]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -30,6 +31,13 @@ _REAL_TEXT_GAIN = 0.45  # where gains start: real texts are rated far less boldl
 _CORPUS_PENALTY = 0.1  # keeps each corpus's map near the general one
 
 
+class Impressions(NamedTuple):
+    """What ratings taught a member: a linear map for each corpus and, last, the general one with its offset."""
+
+    weight: Floats  # [corpora + 1, features, traits]
+    general_offset: Floats  # [traits]
+
+
 class ImpressionHead(nn.Module):
     """One general linear map, and for each corpus a change to it. Made-up texts use the general map as it is.
 
@@ -41,7 +49,7 @@ class ImpressionHead(nn.Module):
 
     def __init__(self, width: int, traits: int, corpora: int, half_words: int) -> None:
         super().__init__()
-        self._corpora, self._half_words = corpora, half_words
+        self._half_words = half_words
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(1))
         self.weight = nn.Parameter(torch.zeros(width, traits))
@@ -55,11 +63,11 @@ class ImpressionHead(nn.Module):
     def start_from(self, features: Floats, examples: Sequence[Example]) -> None:
         """Begin with a ridge regression of each example's widest label on its features [examples, width]."""
         spans = [max(example.spans, key=lambda span: span.words) for example in examples]
-        wanted = np.nan_to_num([self._padded(span.values) for span in spans])
+        targets = np.nan_to_num([self._padded(span.values) for span in spans])
         gains = self.log_gain[[example.author.corpus for example in examples], 0, 0].exp().numpy(force=True)
         factor = np.mean(gains * [evidence(span.words, self._half_words) for span in spans])
         centre, spread = features.mean(axis=0), features.std(axis=0).mean()
-        weight, _ = ridge((features - centre) / spread, wanted / factor, np.arange(len(features)))
+        weight, _ = ridge((features - centre) / spread, targets / factor, np.arange(len(features)))
         start = {"centre": centre, "spread": np.array([spread]), "weight": weight}
         self.load_state_dict({name: torch.from_numpy(array) for name, array in start.items()}, strict=False)
 
@@ -72,11 +80,11 @@ class ImpressionHead(nn.Module):
         """The peak learning rate of each parameter."""
         return dict(_RATES)
 
-    def linear_maps(self) -> tuple[Floats, Floats]:
-        """The maps on plain mean states, with the general one last: [corpora + 1, width, traits] and its offsets."""
+    def impressions(self, columns: list[int]) -> Impressions:
+        """The maps of these traits, as they apply to plain mean states."""
         weights = (self.weight + _with_zeros(self.corpus_weight)) / self.spread
-        offsets = self.offset + _with_zeros(self.corpus_offset) - self.centre @ weights
-        return weights.numpy(force=True).astype(np.float64), offsets.numpy(force=True).astype(np.float64)
+        general_offset = self.offset - self.centre @ weights[-1]
+        return Impressions(*(tensor[..., columns].double().numpy(force=True) for tensor in (weights, general_offset)))
 
     def loss(self, states: Tensor, examples: Sequence[Example], precisions: dict[tuple[int, str], Floats]) -> Tensor:
         """Weighted squared error. `states` are those of the examples' tokens, one after another: [tokens, width]."""
@@ -103,7 +111,7 @@ class ImpressionHead(nn.Module):
         predicted = strength * impressions * self.log_gain[corpus, level].exp()
         predicted = predicted + _with_zeros(self.intercept)[corpus, level]
 
-        wanted = tensor([self._padded(span.values) for _, _, span in rows])
+        targets = tensor([self._padded(span.values) for _, _, span in rows])
         importance = tensor(
             [
                 _LEVEL_WEIGHTS[span.level]
@@ -111,7 +119,7 @@ class ImpressionHead(nn.Module):
                 for corpus, _, span in rows
             ]
         )
-        errors = (predicted - wanted.nan_to_num()).square() * importance * ~wanted.isnan()
+        errors = (predicted - targets.nan_to_num()).square() * importance * ~targets.isnan()
         return errors.mean(1).sum() * 100 / len(states) + _CORPUS_PENALTY * self.corpus_weight.square().sum()
 
     def _padded(self, values: Floats) -> Floats:

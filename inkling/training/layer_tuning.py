@@ -14,7 +14,7 @@ from ..scoring.bundle import CHANGES_FILE, IMPRESSIONS_FILE, Backbone
 from ..scoring.windows import Windower
 from .adapter_tuning import AdapterTuning, TunedMember
 from .corpora import Author, Corpus
-from .encoder_tuning import Encoder, EncoderTuning
+from .encoder_tuning import EncoderTuning
 from .examples import Examples
 from .impressions import GENERAL
 from .ratings import Ratings
@@ -23,6 +23,7 @@ from .shipped_encoder import shipped_encoder
 from .states import States
 from .targets import Targets
 from .trainer import Training
+from .tuning_setup import Tuned, TuningSetup
 from .views import Piece
 from .work import Work, digest
 
@@ -31,7 +32,7 @@ from .work import Work, digest
 class TunedLayers:
     """One encoder with its members."""
 
-    encoder: Encoder | None  # none for the bare backbone
+    encoder: Tuned | None  # none for the bare backbone
     members: dict[str, TunedMember]
     _tuning: AdapterTuning
     _windower: Windower
@@ -62,19 +63,11 @@ class LayerTuning:
         recipe: Recipe,
         work: Work,
     ) -> None:
-        self._windower, self._corpora, self._ratings, self._recipe, self._work = (
-            windower,
-            corpora,
-            ratings,
-            recipe,
-            work,
-        )
+        self._windower, self._recipe = windower, recipe
         self._authors = [author for corpus in corpora for author in corpus.authors]
-        self._made_up = [author for author in ratings if author.corpus == len(corpora)]
-        self._examples = Examples(windower, recipe.prompt, ratings)
         self._tuned: dict[tuple[frozenset[Author], ...], TunedLayers] = {}
 
-        self._shipped: Encoder | None = None
+        self._shipped: Tuned | None = None
         changed_layers, upper_layers = 0, backbone.tuned_layers
         if recipe.encoder == "ratings":
             changed_layers = upper_layers = min(recipe.encoder_layers, backbone.layers)
@@ -83,32 +76,24 @@ class LayerTuning:
             adapters.apply_changes(split(checkpoint.model, changed_layers)[1], self._shipped.changes)
         self.backbone = backbone.model_copy(update={"encoder_layers": changed_layers})
 
-        trunk, self._upper = split(checkpoint.model, upper_layers)
-        self.states = States(trunk, (checkpoint.digest(), backbone.source, backbone.revision, upper_layers), work)
-        self.encoders = EncoderTuning(self._upper, self.states, corpora, ratings, self._examples, recipe, work)
+        trunk, upper = split(checkpoint.model, upper_layers)
+        states = States(trunk, (checkpoint.digest(), backbone.source, backbone.revision, upper_layers), work)
+        examples = Examples(windower, recipe.prompt, ratings)
+        self._setup = TuningSetup(recipe, work, corpora, ratings, examples, states, upper)
+        self._encoders = EncoderTuning(self._setup)
 
     def tuned(self, training: Training, names: Sequence[str], targets: Targets) -> TunedLayers:
         """The members of these names. `targets` must be fitted to no other authors than the tuned ones."""
         key = (training.tuned, *training.earlier)
         if key not in self._tuned:
-            encoder, start, identity = self._shipped, None, ""
             if self._recipe.encoder == "ratings":
-                start = encoder = self.encoders.tuned(training.tuned, training.earlier)
-                identity = digest(self.encoders.path(training.tuned, training.earlier).name)
-            elif self._shipped:
-                start = Encoder({}, self._shipped.head)  # its changes are in the layers already
-            tuning = AdapterTuning(
-                start,
-                identity,
-                self._upper,
-                self.states,
-                self._corpora,
-                self._ratings,
-                self._examples,
-                self._recipe,
-                self._work,
-            )
-            authors = [author for author in self._authors if author in training.tuned]
-            members = {name: tuning.tuned(name, [*authors, *self._made_up], targets) for name in names}
+                encoder: Tuned | None = self._encoders.tuned(training.tuned, training.earlier)
+                path = self._encoders.path(training.tuned, training.earlier)
+                tuning = AdapterTuning(self._setup, encoder, digest(path.name))
+            else:
+                encoder = self._shipped  # whose changes are in the layers already
+                tuning = AdapterTuning(self._setup, encoder and Tuned({}, encoder.head), "")
+            authors = [*(author for author in self._authors if author in training.tuned), *self._setup.made_up]
+            members = {name: tuning.tuned(name, authors, targets) for name in names}
             self._tuned[key] = TunedLayers(encoder, members, tuning, self._windower)
         return self._tuned[key]

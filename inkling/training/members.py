@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..core.traits import TRAITS, Floats
+from ..core.traits import Floats
 from ..engines.backbone import Checkpoint, fetch, pinned
 from ..engines.encoder import best_device
 from ..scoring.bundle import Backbone, Member
@@ -15,7 +15,7 @@ from .corpora import Corpus
 from .fitting import Fitted
 from .folds import sample_of
 from .full_tuning import FullTuning
-from .heads import Impressions, fit_head, view_logits
+from .heads import fit_head, view_logits
 from .layer_tuning import LayerTuning, TunedLayers
 from .ratings import Ratings, digest_of, made_up_ratings, ratings_of
 from .recipe import Recipe
@@ -107,9 +107,7 @@ class EnsembleTrainer(Trainer):
         else:
             # A tuned encoder has learned to see past the prompt, so its heads need only the texts without one.
             views = [view for view in self.whole(authors & self.sample) if not view.demographics]
-            weight, offset = layers.members[member.name].head.linear_maps()
-            columns = [list(dict.fromkeys([*TRAITS, *targets.scales])).index(trait) for trait in targets.scales]
-            impressions = Impressions(weight[..., columns], offset[-1, columns])
+            impressions = layers.members[member.name].impressions
             head = fit_head(views, featurise, targets, self.recipe, len(self.corpora), impressions, self._others)
         return Fitted(head, featurise, partial(layers.save_adapters, member.name))
 

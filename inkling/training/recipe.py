@@ -16,7 +16,7 @@ from ..scoring.prompt import Wording
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "recipes").glob("*.toml"))}
 
 _COMMON = {"name", "method", "seed", "window_tokens", "half_words", "folds", "scales"}
-_OWN = {
+_METHOD_KEYS = {
     "cues": {"backbone", "revision", "learner", "bands", "lexicons", "vectors", "neighbours"},
     "cnn": {
         "backbone",
@@ -36,7 +36,7 @@ _METHODS_ONLY = {"learner", "lexicons", "vectors", "neighbours", "bands", "profi
 
 
 class Recipe(BaseModel, extra="forbid", frozen=True):
-    """`docs/training.md` and `docs/methods.md` explain each key."""
+    """`docs/training.md` and `docs/comparing-methods.md` explain each key."""
 
     name: str = Field(pattern=r"^[\w. -]{1,60}$")
     method: MethodName = "ensemble"
@@ -95,13 +95,14 @@ class Recipe(BaseModel, extra="forbid", frozen=True):
         return self
 
     def all_scales(self) -> dict[str, tuple[float, float]]:
-        return {key: self.scales.get(key, (1, trait.top)) for key, trait in TRAITS.items()} | dict.fromkeys(
-            MBTI, (0, 1)
-        )
+        scales = {key: self.scales.get(key, (1, trait.top)) for key, trait in TRAITS.items()}
+        return scales | dict.fromkeys(MBTI, (0, 1))
 
     def relevant(self) -> set[str]:
-        """Those that its method reads."""
-        return _COMMON | _OWN[self.method] if self.method in _OWN else set(type(self).model_fields) - _METHODS_ONLY
+        """The keys that this recipe's method reads."""
+        if self.method in _METHOD_KEYS:
+            return _COMMON | _METHOD_KEYS[self.method]
+        return set(type(self).model_fields) - _METHODS_ONLY
 
 
 def load_recipe(name_or_file: str) -> Recipe:
@@ -119,15 +120,16 @@ def load_recipe(name_or_file: str) -> Recipe:
 
 
 def _settings(path: Path) -> dict[str, Any]:
-    own = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    parent = str(
-        own.pop(
-            "extends", own["method"] if str(own.get("method")) in _OWN and path not in BUILT_IN.values() else "default"
-        )
-    )
+    """The file's keys, over those that it inherits. A file that names a method inherits that method's recipe."""
+    given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    parent = "default"
+    if "extends" in given:
+        parent = str(given.pop("extends"))
+    elif str(given.get("method")) in _METHOD_KEYS and path not in BUILT_IN.values():
+        parent = given["method"]
     if parent not in BUILT_IN:
         raise InklingError(f"The recipe {path} extends {parent}, which is not one of: {', '.join(BUILT_IN)}.")
     inherited = {} if path == BUILT_IN["default"] else _settings(BUILT_IN[parent])
-    if "backbone" in own and own["backbone"] != inherited.get("backbone"):
+    if "backbone" in given and given["backbone"] != inherited.get("backbone"):
         inherited.pop("revision", None)
-    return {**inherited, "name": path.stem, **own}
+    return {**inherited, "name": path.stem, **given}

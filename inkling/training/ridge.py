@@ -27,18 +27,18 @@ def whitener(deviations: Floats, floor: float = NOISE_FLOOR) -> Floats:
     return damped
 
 
-def trait_basis(wanted: Floats, sharing: float = SHARING) -> tuple[Floats, Floats]:
+def trait_basis(targets: Floats, sharing: float = SHARING) -> tuple[Floats, Floats]:
     """The labels' principal components, and a factor on each one's penalty: what traits share is learned best."""
-    variances, components = np.linalg.eigh(np.atleast_2d(np.cov(wanted.T)))
+    variances, components = np.linalg.eigh(np.atleast_2d(np.cov(targets.T)))
     return components, (variances / max(variances.mean(), 1e-9)).clip(0.01) ** -sharing
 
 
-def ridge(features: Matrix, wanted: Floats, author: Any) -> tuple[Floats, Floats]:
+def ridge(features: Matrix, targets: Floats, author: Any) -> tuple[Floats, Floats]:
     """Weights [features, traits] and held-out predictions, at the penalty that does best on held-out authors."""
     folds = GroupKFold(min(INNER_FOLDS, len(set(author))))
     features = features.astype(np.float64)
-    components, factors = trait_basis(wanted)
-    turned = wanted @ components
+    components, factors = trait_basis(targets)
+    turned = targets @ components
     models = [Ridge(penalty * total_variance(features) * factors, tol=1e-3) for penalty in _PENALTIES]
     tries = [cross_val_predict(m, features, turned, groups=author, cv=folds).reshape(turned.shape) for m in models]
     best = int(np.argmin([((held_out - turned) ** 2).mean() for held_out in tries]))

@@ -8,12 +8,12 @@ from safetensors.torch import load_file
 from ..core.paths import SHIPPED
 from ..scoring.bundle import CHANGES_FILE, IMPRESSIONS_FILE, Backbone, Bundle, loading
 from .corpora import Author
-from .encoder_tuning import Encoder
+from .tuning_setup import Tuned
 
 logger = logging.getLogger(__name__)
 
 
-def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Encoder, int] | None:
+def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Tuned, int] | None:
     """The encoder and the number of layers that it changes, unless it cannot be used for these authors."""
     bundle = Bundle.open(SHIPPED)
     shipped = bundle.manifest.backbone
@@ -28,4 +28,4 @@ def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Enco
         )
         return None
     with loading(SHIPPED):
-        return Encoder(load_file(SHIPPED / CHANGES_FILE), load_file(SHIPPED / IMPRESSIONS_FILE)), shipped.encoder_layers
+        return Tuned(load_file(SHIPPED / CHANGES_FILE), load_file(SHIPPED / IMPRESSIONS_FILE)), shipped.encoder_layers

@@ -44,7 +44,9 @@ class Trainer(ABC):
         self.corpora, self.recipe, self.work = corpora, recipe, work
         self.authors = [author for corpus in corpora for author in corpus.authors]
         self.sample = frozenset(sample_of(self.authors, f"{recipe.seed} sample", most=recipe.sample_authors))
-        data = [(each.corpus, each.texts, each.demographics, each.labels, each.others) for each in self.authors]
+        data = [
+            (author.corpus, author.texts, author.demographics, author.labels, author.others) for author in self.authors
+        ]
         self._identity = hashlib.sha256(repr((recipe, resources, data)).encode()).hexdigest()
 
     @abstractmethod

@@ -61,7 +61,7 @@ def clean_views(author: Author, windower: Windower, wording: Wording, rereading:
         if rereading and len(opening) > 1.5 * count:
             extents.append(("part", [windower.whole(" ".join(opening[:count]))]))
     prompts = [{}, author.demographics] if rereading and author.demographics else [{}]
-    return [View.of(author, extent, given, wording, own) for given in prompts for extent, own in extents]
+    return [View.of(author, extent, given, wording, part) for given in prompts for extent, part in extents]
 
 
 def owners(views: Sequence[View]) -> NDArray[np.intp]:

@@ -54,7 +54,7 @@ def train(
         members=trainer.members,
         **trainer.declared(),
     )
-    usage = fit_usage([*authors, *trainer.made_up])
+    usage = fit_usage(authors, trainer.made_up)
     measured = HeldOutFigures(held_out, left_out, corpora, manifest.traits, usage)
     validation = measured.summary()
 
@@ -69,7 +69,7 @@ def train(
         logger.info("All authors.")
         trainer.save(final_training(trainer, fold_of), folder)
         findings = trainer.findings()
-        files |= {f"tree-{each.trait}.svg": each.drawing for each in findings if each.drawing}
+        files |= {f"tree-{finding.trait}.svg": finding.drawing for finding in findings if finding.drawing}
         for name, content in files.items():
             (folder / name).write_text(content + "\n", encoding="utf-8")
         manifest.save(folder)

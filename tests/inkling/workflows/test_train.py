@@ -19,6 +19,7 @@ from inkling.training.folds import assign_folds
 from inkling.training.members import EnsembleTrainer
 from inkling.training.recipe import load_recipe
 from inkling.training.trainer import Training
+from inkling.training.tuning_setup import TuningSetup
 from inkling.training.work import Work
 from tests import made_up
 
@@ -59,7 +60,7 @@ def test_each_member_has_its_own_tuned_weights(tiny):
 
 def test_a_stopped_run_resumes_to_the_same_bundle(planted, tiny, tmp_path, command, monkeypatch):
     arguments = ["train", planted / "data.csv", "--recipe", planted / "tiny.toml", "--output", tmp_path / "bundle"]
-    loss, steps = adapter_tuning.AdapterTuning._loss, []
+    loss, steps = TuningSetup.loss, []
 
     def counted(*inputs):
         steps.append(inputs[-1])
@@ -67,7 +68,7 @@ def test_a_stopped_run_resumes_to_the_same_bundle(planted, tiny, tmp_path, comma
             raise KeyboardInterrupt
         return loss(*inputs)
 
-    monkeypatch.setattr(adapter_tuning.AdapterTuning, "_loss", counted)
+    monkeypatch.setattr(TuningSetup, "loss", counted)
     monkeypatch.setattr(optimise, "_CHECKPOINT_SECONDS", 0)
     with pytest.raises(CommandError, match="Interrupted"):
         command(*arguments)
