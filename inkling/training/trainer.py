@@ -68,7 +68,8 @@ class Trainer(ABC):
     def path(self, kind: str, member: Member, training: Training) -> Path:
         """Where to keep something that came of fitting `member`."""
         uses = [(author in training.authors, author in training.tuned) for author in self.authors]
-        return self.work.path(kind, self._identity, member.name, uses)
+        views = [(view.prompt, view.words) for view in self.views]
+        return self.work.path(kind, self._identity, member.name, uses, views)
 
     def targets(self, authors: Collection[Author]) -> Targets:
         """A corpus that is left out whole keeps its own mean and standard deviation, which are only its units."""
