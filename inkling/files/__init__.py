@@ -1,1 +1,1 @@
-"""Reading users' tables and documents, and writing tables."""
+"""Reads users' tables and documents, and writes tables. `records` is the place to start."""

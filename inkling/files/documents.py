@@ -1,4 +1,4 @@
-"""A document's text."""
+"""Extracts the text of a plain, Word or PDF document."""
 
 import logging
 import zipfile
@@ -21,7 +21,7 @@ def read_document(path: Path) -> str:
         return "".join(read_lines(path))
     check_unpacked_size(path)
     try:
-        return _docx(path) if suffix == ".docx" else _pdf(path)
+        return _read_docx(path) if suffix == ".docx" else _read_pdf(path)
     except InputError:
         raise
     except Exception as error:  # both libraries let the errors of their parsers through
@@ -30,7 +30,10 @@ def read_document(path: Path) -> str:
 
 
 def check_unpacked_size(path: Path) -> None:
-    """Of a docx or xlsx file. Python's zipfile reads no more of a part than its declared size."""
+    """Refuse a docx or xlsx file that is a zip bomb.
+
+    The sizes that the archive declares can be trusted, because Python's zipfile reads no more of a part than that.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist())
@@ -40,18 +43,19 @@ def check_unpacked_size(path: Path) -> None:
         raise InputError("file_too_big", f"{path} unpacks to more than {MAX_UNPACKED_MB} MB, which is the limit.")
 
 
-def _docx(path: Path) -> str:
+def _read_docx(path: Path) -> str:
     import docx  # imported late, as is pypdf: most runs need neither
 
     return "\n".join(paragraph.text for paragraph in docx.Document(str(path)).element.body.xpath(".//w:p"))
 
 
-def _pdf(path: Path) -> str:
+def _read_pdf(path: Path) -> str:
     import pypdf
 
-    pages, text = pypdf.PdfReader(path).pages, ""
+    pages = pypdf.PdfReader(path).pages
     if len(pages) > MAX_PAGES:
         raise InputError("too_many_pages", f"{path} has {len(pages):,} pages. The limit is {MAX_PAGES}.")
+    text = ""
     for page in pages:
         text += page.extract_text() + "\n"
         if len(text) > MAX_CHARACTERS:

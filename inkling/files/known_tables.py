@@ -1,4 +1,4 @@
-"""Two published kinds of labelled table that cannot be learned from as they are."""
+"""Adapts two published kinds of table that cannot be learned from as they are: FriendsPersona and MBTI forum posts."""
 
 import re
 from dataclasses import replace
@@ -7,44 +7,52 @@ from ..core.demographics import MISSING
 from ..core.errors import InputError
 from .records import Record
 
-# Each label, by the letter that is yes.
+# The four yes/no labels of an MBTI type, each with the letter that means yes.
 MBTI = {"mbti_extraversion": "e", "mbti_intuition": "n", "mbti_thinking": "t", "mbti_judging": "j"}
 
 _TYPE = "[ei][ns][tf][jp]"
+_TYPE_CELL = f"{_TYPE}(-[at])?"  # such as infp or infp-t
+_TYPE_MENTION = rf"\b(?:{_TYPE}|[eix][nsx][tfx][jpx])(?:-[at])?'?s?\b"  # also xNFP, INFPs and INFP's
 _TYPE_COLUMNS = ("mbti", "mbti_type", "mbti type", "type")
-_NO_FIRST_NAME = ("the", "mr.", "mrs.", "dr.")
+_NOT_FIRST_NAMES = ("the", "mr.", "mrs.", "dr.")
 
 
 def adapted(records: list[Record]) -> list[Record]:
+    """Return the records ready for training. Those of any other kind of table come back unchanged."""
     columns = records[0].other
     if "character" in columns and "scene_id" in columns:
-        return [*map(_own_lines, records)]
-    for name in _TYPE_COLUMNS:
-        if any(re.fullmatch(f"{_TYPE}(-[at])?", record.other.get(name, "").lower()) for record in records):
-            return [_typed(record, name) for record in records]
+        return [_adapt_friends_scene(record) for record in records]
+    for column in _TYPE_COLUMNS:
+        if any(re.fullmatch(_TYPE_CELL, record.other.get(column, "").lower()) for record in records):
+            return [_adapt_mbti_row(record, column) for record in records]
     return records
 
 
-def _own_lines(record: Record) -> Record:
-    """FriendsPersona: a scene in HTML, labelled for one character, who is "Ross" here and "Ross Geller" there."""
+def _adapt_friends_scene(record: Record) -> Record:
+    """Keep only the lines of the character for whom a scene, in HTML, is labelled.
+
+    The author is the character's first name, because the table says "Ross" in one row and "Ross Geller" in another.
+    """
     character = record.other["character"]
     lines = re.findall(rf"<b>{re.escape(character)}</b>:(.*?)(?=<br>|$)", record.text, re.IGNORECASE | re.DOTALL)
     spoken = re.sub(r"\([^)]*\)|\[[^\]]*\]", " ", " ".join(lines))  # without stage directions
-    first = character.lower().partition(" ")[0]
-    return replace(record, text=spoken, author=character.lower() if first in _NO_FIRST_NAME else first, other={})
+    first_word = character.lower().partition(" ")[0]
+    author = character.lower() if first_word in _NOT_FIRST_NAMES else first_word
+    return replace(record, text=spoken, author=author, other={})
 
 
-def _typed(record: Record, column: str) -> Record:
-    """On the forums that such tables come from, people name their own type, which would give the label away."""
+def _adapt_mbti_row(record: Record, column: str) -> Record:
+    """Turn the type into four labels, and mask every type in the text.
+
+    On the forums that such tables come from, people name their own type, which would give the label away.
+    """
     letters = record.other[column].lower()
-    if letters not in MISSING and not re.fullmatch(f"{_TYPE}(-[at])?", letters):
+    if letters in MISSING:
+        labels = dict.fromkeys(MBTI, "")
+    elif re.fullmatch(_TYPE_CELL, letters):
+        labels = {name: "y" if yes_letter in letters[:4] else "n" for name, yes_letter in MBTI.items()}
+    else:
         raise InputError("invalid_label", f"{record.place}: {column} is not a type of four letters, such as INFP.")
-    labels = {name: "" if letters in MISSING else "ny"[yes in letters[:4]] for name, yes in MBTI.items()}
-    text = re.sub(
-        rf"\b(?:{_TYPE}|[eix][nsx][tfx][jpx])(?:-[at])?'?s?\b",
-        "type",
-        record.text.replace("|||", " "),
-        flags=re.IGNORECASE,
-    )
+    text = re.sub(_TYPE_MENTION, "type", record.text.replace("|||", " "), flags=re.IGNORECASE)
     other = {name: cell for name, cell in record.other.items() if name != column}
     return replace(record, text=text, labels=record.labels | labels, other=other)

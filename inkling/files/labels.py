@@ -1,4 +1,4 @@
-"""Label cells as numbers."""
+"""Parses the cells of label columns into numbers."""
 
 import math
 from collections.abc import Sequence
@@ -12,24 +12,24 @@ from ..core.traits import Floats
 from .columns import NEUROTICISM
 from .records import Record
 
-_WORDS = {"y": 1.0, "yes": 1.0, "true": 1.0, "n": 0.0, "no": 0.0, "false": 0.0}
+_YES_NO = {"y": 1.0, "yes": 1.0, "true": 1.0, "n": 0.0, "no": 0.0, "false": 0.0}
 
 
 @dataclass(frozen=True)
 class Labels:
-    """One trait's label for each record, NaN where it is missing."""
+    """Holds one trait's label for each record."""
 
-    values: Floats
+    values: Floats  # [records], NaN where the label is missing
     binary: bool  # yes is 1 and no is 0
 
 
 def read_labels(records: Sequence[Record], scales: dict[str, tuple[float, float]]) -> dict[str, Labels]:
-    """The labels of the traits in `scales`. Neuroticism is turned round into stability."""
+    """Return the labels of each trait in `scales` that has any. Neuroticism is reverse-scored into stability."""
     labels = {}
     for trait, (low, high) in scales.items():
         reverse = trait == "stability" and trait not in records[0].labels
         column = NEUROTICISM if reverse else trait
-        values = np.array([_value(record, column) for record in records])
+        values = np.array([_parse_label(record, column) for record in records])
         if np.isnan(values).all():
             continue
         binary = set(values[~np.isnan(values)]) <= {0, 1}
@@ -46,11 +46,13 @@ def read_labels(records: Sequence[Record], scales: dict[str, tuple[float, float]
     return labels
 
 
-def _value(record: Record, column: str) -> float:
+def _parse_label(record: Record, column: str) -> float:
     cell = record.labels.get(column, "").lower()
     if cell in MISSING or record.error:
         return math.nan
+    if cell in _YES_NO:
+        return _YES_NO[cell]
     try:
-        return _WORDS[cell] if cell in _WORDS else float(cell.replace(",", "."))
+        return float(cell.replace(",", "."))
     except ValueError:
         raise InputError("invalid_label", f"{record.place}: {column} is neither a number nor yes or no.") from None

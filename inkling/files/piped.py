@@ -1,4 +1,4 @@
-"""Standard input as a file, since a table is read twice."""
+"""Copies standard input to a file, because a table is read twice and a pipe can be read only once."""
 
 import shutil
 import sys
@@ -12,7 +12,7 @@ from .tables import has_header, read_lines
 
 @contextmanager
 def standard_input() -> Iterator[Path]:
-    """JSON lines, a table with a text column, or else one text."""
+    """Yield a temporary file whose suffix tells what it holds: JSON lines, a table with a text column, or one text."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "stdin"
         with path.open("wb") as file:

@@ -1,10 +1,10 @@
-"""A table as people save it, as numbered rows of text cells. Rows are read as they are needed."""
+"""Reads a table, however it was saved, as numbered rows of text cells. Rows are read as they are needed."""
 
 import csv
 import json
 import zipfile
 import zlib
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +21,9 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 IsHeader = Callable[[list[str]], bool]
 
 _SEPARATORS = "\t,;|"
-_TITLE_LINES = 30
+_HEADER_SEARCH_LINES = 30  # a title or notes may stand above the header
+_BLOCK_BYTES = 2**16
+_SAMPLE_BLOCKS = 3
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,23 @@ class Table:
     rows: Iterator[Row]
 
 
+def _detect_encoding(path: Path) -> str:
+    # Blocks of pure ASCII are skipped: they fit every encoding, and the first accent may come late in the file.
+    with path.open("rb") as file:
+        blocks = iter(partial(file.read, _BLOCK_BYTES), b"")
+        sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS))
+    encoding = chardet.detect(sample, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])["encoding"]
+    return encoding or "utf-8"
+
+
 def read_lines(path: Path) -> Iterator[str]:
+    """Yield a text file's lines, with their endings as they are in the file."""
     unreadable = InputError(
         "unreadable_file", f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
     )
-    with path.open("rb") as file:  # the first accent may come late, and ASCII says nothing
-        sample = b"".join(islice((block for block in iter(partial(file.read, 2**16), b"") if not block.isascii()), 3))
-    encoding = chardet.detect(sample, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])["encoding"]
+    encoding = _detect_encoding(path)
     try:
-        with path.open(encoding=encoding or "utf-8", newline="") as lines:
+        with path.open(encoding=encoding, newline="") as lines:
             for line in lines:
                 if "\0" in line:
                     raise unreadable
@@ -54,53 +64,72 @@ def read_table(path: Path, is_header: IsHeader) -> Table:
         return _read_jsonl(path)
     if suffix == ".xlsx":
         return _read_xlsx(path, is_header)
-    return _below_header(_delimited_rows(path, is_header), is_header)
+    return _split_at_header(_delimited_rows(path, is_header), is_header)
 
 
-def _below_header(rows: Iterator[Row], is_header: IsHeader) -> Table:
-    filled = ((line, cells) for line, cells in rows if any(cell.strip() for cell in cells))
-    above = []
-    for line, cells in islice(filled, _TITLE_LINES):
+def _split_at_header(rows: Iterator[Row], is_header: IsHeader) -> Table:
+    """If no header is found near the top, the table has none and keeps all rows that are not empty."""
+    filled_rows = ((line, cells) for line, cells in rows if any(cell.strip() for cell in cells))
+    rows_above = []
+    for line, cells in islice(filled_rows, _HEADER_SEARCH_LINES):
         if is_header(cells):
-            return Table(cells, filled)
-        above.append((line, cells))
-    return Table(None, chain(above, filled))
+            return Table(cells, filled_rows)
+        rows_above.append((line, cells))
+    return Table(None, chain(rows_above, filled_rows))
 
 
 def with_guessed_header(table: Table) -> Table:
-    """Where no name is known, the header is the first row that is as full as rows usually are."""
-    if table.header or not (top := list(islice(table.rows, _TITLE_LINES))):
+    """If the table has no header, take the first row that has as many filled cells as its rows usually have."""
+    if table.header:
         return table
-    usual = mode(sum(map(bool, cells)) for _, cells in reversed(top))
-    return _below_header(chain(top, table.rows), lambda cells: sum(map(bool, cells)) >= usual)
+    top_rows = list(islice(table.rows, _HEADER_SEARCH_LINES))
+    if not top_rows:
+        return table
+    # In a tie `mode` takes what it meets first, and the lower rows are the less likely to be titles.
+    usual_count = mode(_count_filled(cells) for _, cells in reversed(top_rows))
+    return _split_at_header(chain(top_rows, table.rows), lambda cells: _count_filled(cells) >= usual_count)
+
+
+def _count_filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell)
 
 
 def has_header(path: Path, is_header: IsHeader) -> bool:
-    """Of a text file, whether it is a table."""
-    return _separator(path, is_header)[1]
+    """Return whether some separator reveals a header in a text file, which makes the file a table."""
+    _, found_header = _detect_separator(path, is_header)
+    return found_header
 
 
-def _separator(path: Path, is_header: IsHeader) -> tuple[str, bool]:
-    """The one that gives the widest header or, with no header, the most rows of one width."""
+def _detect_separator(path: Path, is_header: IsHeader) -> tuple[str, bool]:
+    """Return the separator, and whether it reveals a header.
+
+    The one that gives the widest header wins or, with no header, the one that gives the most rows of one width.
+    """
     csv.field_size_limit(2**31 - 1)  # an overlong text is refused as one row, not as the whole file
-    top = list(islice(read_lines(path), _TITLE_LINES))
+    top_lines = list(islice(read_lines(path), _HEADER_SEARCH_LINES))
 
-    def merit(separator: str) -> tuple[int, int, int]:
+    def rank(separator: str) -> tuple[int, int, int]:
+        """Return the header's width, the number of rows of the commonest width, and that width."""
         split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-        if header := next(filter(is_header, (next(split([line]), []) for line in top)), None):
-            return len(header), 0, 0
-        widths = Counter(len(cells) for cells in split(top) if len(cells) > 1)
-        return 0, *max(((count, width) for width, count in widths.items()), default=(0, 0))
+        for line in top_lines:
+            cells = next(split([line]), [])
+            if is_header(cells):
+                return len(cells), 0, 0
+        widths = Counter(len(cells) for cells in split(top_lines) if len(cells) > 1)
+        row_count, commonest_width = max(((count, width) for width, count in widths.items()), default=(0, 0))
+        return 0, row_count, commonest_width
 
-    best = max(_SEPARATORS, key=merit)
-    return best, merit(best)[0] > 0
+    best = max(_SEPARATORS, key=rank)
+    header_width, _, _ = rank(best)
+    return best, header_width > 0
 
 
 def _delimited_rows(path: Path, is_header: IsHeader) -> Iterator[Row]:
-    separator, _ = _separator(path, is_header)
+    separator, _ = _detect_separator(path, is_header)
     if separator == "\t":
         try:
-            deque(_parse(path, delimiter=separator), 0)
+            for _row in _parse(path, delimiter=separator):
+                pass  # a trial run, to see whether the quotation marks match
         except InputError:
             # Tab-separated files are often written with no quoting, and then a quotation mark is only text.
             return _parse(path, delimiter=separator, quoting=csv.QUOTE_NONE)
@@ -120,44 +149,51 @@ def _parse(path: Path, **dialect: Any) -> Iterator[Row]:
 
 
 def _read_xlsx(path: Path, is_header: IsHeader) -> Table:
-    """The first sheet that has a header."""
+    """Read the first sheet that has a header, or else the first sheet."""
     import openpyxl  # it takes a tenth of a second, which most runs are spared
 
     unreadable = InputError("unreadable_file", f"{path} is not a readable xlsx workbook.")
-    damage = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError)
+    parser_errors = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError)
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs declare a wrong size, which would hide rows
         try:
-            yield from ((line, [_cell(value) for value in row]) for line, row in enumerate(sheet.values, 1))
-        except damage as error:
+            for line, values in enumerate(sheet.values, 1):
+                yield line, [_as_cell(value) for value in values]
+        except parser_errors as error:
             raise unreadable from error
 
     try:
         sheets = openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets
-        first = sheets[0]
-    except damage as error:
+        first_sheet = sheets[0]
+    except parser_errors as error:
         raise unreadable from error
-    tables = (_below_header(rows(sheet), is_header) for sheet in sheets)
-    return next((table for table in tables if table.header), None) or _below_header(rows(first), is_header)
+    for sheet in sheets:
+        table = _split_at_header(rows(sheet), is_header)
+        if table.header:
+            return table
+    return _split_at_header(rows(first_sheet), is_header)
 
 
 def _read_jsonl(path: Path) -> Table:
+    """Every key that any line has is a column. The keys of a nested `demographics` object are columns too."""
+
     def objects() -> Iterator[tuple[int, dict[str, object]]]:
         for line, source in enumerate(read_lines(path), 1):
             try:
                 if source.strip():
                     fields = dict(json.loads(source).items())
-                    yield line, {**(fields.pop("demographics", None) or {}), **fields}
+                    demographics = fields.pop("demographics", None) or {}
+                    yield line, {**demographics, **fields}
             except (ValueError, AttributeError, TypeError, RecursionError) as error:
                 raise InputError("unreadable_file", f"{path}, line {line}: not a JSON object of columns.") from error
 
-    header = list(dict.fromkeys(key for _, fields in objects() for key in fields))
-    return Table(
-        [_cell(key) for key in header],
-        ((line, [_cell(fields.get(key)) for key in header]) for line, fields in objects()),
-    )
+    keys = list(dict.fromkeys(key for _, fields in objects() for key in fields))
+    rows = ((line, [_as_cell(fields.get(key)) for key in keys]) for line, fields in objects())
+    return Table([_as_cell(key) for key in keys], rows)
 
 
-def _cell(value: object) -> str:
-    return "" if value is None else str(value).encode(errors="replace").decode()  # JSON can hold half a character
+def _as_cell(value: object) -> str:
+    if value is None:
+        return ""
+    return str(value).encode(errors="replace").decode()  # JSON can hold a lone surrogate, which UTF-8 cannot

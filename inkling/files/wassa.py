@@ -1,4 +1,4 @@
-"""The WASSA 2022 shared task's files. Only this module knows their column order."""
+"""Reads and writes the files of the WASSA 2022 shared task. Only this module knows their column order."""
 
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ _GOLD = ["empathy", "distress", "emotion", *TRACKS["PER"], *TRACKS["IRI"]]
 
 
 def gold_header(rows: Sequence[Row], path: Path) -> list[str]:
-    """The header that the task's gold file leaves out."""
+    """Return the header that the task's gold file leaves out, if the rows have that file's width."""
     if any(len(cells) < len(_GOLD) or any(cells[len(_GOLD) :]) for _, cells in rows):
         message = f"{path} needs a header that names traits, or the {len(_GOLD)} columns of the WASSA gold file."
         raise InputError("missing_column", message)
@@ -28,11 +28,12 @@ def gold_header(rows: Sequence[Row], path: Path) -> list[str]:
 
 
 def tracks_of(traits: Mapping[str, object]) -> dict[str, tuple[str, ...]]:
-    """The tracks for which every trait is there."""
+    """Return the tracks whose traits are all among `traits`, each with its columns."""
     return {track: columns for track, columns in TRACKS.items() if all(trait in traits for trait in columns)}
 
 
 def write_submission(rows: Iterable[Mapping[str, float]], traits: Mapping[str, object], folder: Path) -> None:
+    """Write a TSV file of scores for each track, and the zip archive of them that the task accepts."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = {folder / f"predictions_{track}.tsv": columns for track, columns in tracks_of(traits).items()}
     with ExitStack() as stack:
