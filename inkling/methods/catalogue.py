@@ -1,4 +1,4 @@
-"""Finding the code for a recipe or a bundle."""
+"""Finds the code for the method that a recipe or a bundle names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,15 +9,17 @@ from ..scoring.bundle import Bundle
 from ..scoring.scorer import Scorer
 from .method import Method
 
-_RESEARCH = ("c50py", "empath", "gensim", "textblob")
+_RESEARCH_PACKAGES = ("c50py", "empath", "gensim", "textblob")
 
 
 @contextmanager
-def needing_research() -> Iterator[None]:
+def needing_research_extra() -> Iterator[None]:
+    """Turn the failed import of an optional package into an error that says what to install."""
     try:
         yield
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _RESEARCH:
+        package = (error.name or "").partition(".")[0]
+        if package not in _RESEARCH_PACKAGES:
             raise
         raise InklingError(
             f"This method needs {error.name}, from Inkling's research extra. "
@@ -26,7 +28,7 @@ def needing_research() -> Iterator[None]:
 
 
 def method_named(name: str) -> type[Method]:
-    with needing_research():
+    with needing_research_extra():
         found: type[Method] = getattr(import_module(f"{__package__}.{name}"), name.capitalize())
     return found
 

@@ -1,4 +1,4 @@
-"""`cnn`: convolutions over each sentence's word vectors, with the cues beside them, after Majumder et al."""
+"""The `cnn` method convolves each sentence's word vectors and adds the features of `cues`, after Majumder et al."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -13,17 +13,28 @@ from ..core.traits import Floats
 from ..scoring.windows import Window
 from . import convolution, fitted, lexicons, style
 from .cues import Cues
-from .method import Arrays, Method, Sample, Task
+from .method import Arrays, Method, Sample, TrainingSet
 from .vectors import Vectors
 
 if TYPE_CHECKING:
     from ..training.corpora import Author
     from ..training.recipe import Recipe
 
-_WIDTH = 96  # of a word vector
-_NRC = ("anger", "anticipation", "disgust", "fear", "joy", "negative", "positive", "sadness", "surprise", "trust")
-_LIWC = ("affect", "posemo", "negemo")
-_GAP = [0] * (convolution.LONGEST - 1)  # so that no n-gram reaches into the next sentence
+_VECTOR_WIDTH = 96
+_NRC_EMOTIONS = (
+    "anger",
+    "anticipation",
+    "disgust",
+    "fear",
+    "joy",
+    "negative",
+    "positive",
+    "sadness",
+    "surprise",
+    "trust",
+)
+_LIWC_EMOTIONS = ("affect", "posemo", "negemo")
+_SENTENCE_GAP = [convolution.PADDING] * (convolution.MAX_NGRAM - 1)  # so that no n-gram spans two sentences
 
 
 class Cnn(Method):
@@ -31,51 +42,70 @@ class Cnn(Method):
 
     def __init__(self, settings: dict[str, Any], tables: Arrays) -> None:
         super().__init__(settings, tables)
-        self._cues, self._emotional = Cues(settings["cues"], {}), style.Matcher({"": settings["emotional"]})
-        self._places = {word: place for place, word in enumerate(settings["words"], 1)}
-        self._sentences = lru_cache(50_000)(self._sentences_of)
+        self._cues = Cues(settings["cues"], {})
+        self._emotion_matcher = style.Matcher({"": settings["emotional"]})
+        self._token_ids = {word: token_id for token_id, word in enumerate(settings["words"], 1)}  # 0 is the padding
+        self._cached_sentences = lru_cache(50_000)(self._tokenise_sentences)
 
     @classmethod
     def prepare(cls, recipe: "Recipe", authors: Sequence["Author"]) -> Self:
-        vectors, own = Vectors.of(recipe), lexicons.own_lexicons(recipe.lexicons)
-        lists = [own[name] for name in (*_NRC, *_LIWC) if name in own] or style.sentiment().values()
+        vectors = Vectors.of(recipe)
+        user_lexicon = lexicons.user_lexicon(recipe.lexicons)
+        word_lists = [user_lexicon[name] for name in (*_NRC_EMOTIONS, *_LIWC_EMOTIONS) if name in user_lexicon]
+        if not word_lists:
+            word_lists = list(style.sentiment().values())
         settings = {
             "cues": Cues.of(recipe, vectors).settings,
             "words": vectors.words,
-            "emotional": sorted({word for each in lists for word in each}),
+            "emotional": sorted({word for word_list in word_lists for word in word_list}),
         }
-        return cls(settings, {"vectors": vectors.reduced(_WIDTH).astype(np.float16)})
+        return cls(settings, {"vectors": vectors.reduced(_VECTOR_WIDTH).astype(np.float16)})
 
     def read(self, window: Window) -> Floats:
         return self._cues.read(window)
 
-    def fit(self, task: Task) -> Arrays:
-        cues = self._cues.features(task.samples)
-        scaling = fitted.scaling_of(cues)
-        documents = self._documents(task.samples, fitted.scaled(scaling, cues))
-        return scaling | fitted.joined(convolution.train(documents, task))
+    def fit(self, training_set: TrainingSet) -> Arrays:
+        cues = self._cues.features(training_set.samples)
+        scaling = fitted.fit_scaling(cues)
+        documents = self._documents(training_set.samples, fitted.standardise(scaling, cues))
+        return scaling | fitted.pack(convolution.train(documents, training_set))
 
     def predict(self, weights: Arrays, samples: Sequence[Sample]) -> Floats:
-        documents = self._documents(samples, fitted.scaled(weights, self._cues.features(samples)))
-        return np.asarray(np.mean([convolution.predict(each, documents) for each in fitted.parted(weights)], axis=0))
+        documents = self._documents(samples, fitted.standardise(weights, self._cues.features(samples)))
+        predictions = [convolution.predict(member, documents) for member in fitted.unpack(weights)]
+        return np.asarray(np.mean(predictions, axis=0))  # [members, samples, traits] -> [samples, traits]
 
     @cached_property
-    def _vectors(self) -> Tensor:
-        """The first is the gap's."""
+    def _embeddings(self) -> Tensor:
+        """Return the word vectors below a row of zeros for the padding: [1 + words, width]."""
         return torch.nn.functional.pad(torch.tensor(self.tables["vectors"], dtype=torch.float32), (0, 0, 1, 0))
 
-    def _sentences_of(self, window: Window) -> list[tuple[bool, list[int]]]:
-        """Whether each has an emotion word, and its words that have a vector."""
-        found = []
-        for own in map(words, window.sentences):
-            places = [at for word in own if (at := self._places.get(word) or self._places.get(word.partition("'")[0]))]
-            found.append((any(map(self._emotional.categories, own)), places))
-        return found
+    def _tokenise_sentences(self, window: Window) -> list[tuple[bool, list[int]]]:
+        """Return, for each sentence, whether it has an emotion word, and the ids of its words that have a vector."""
+        sentences = []
+        for sentence in window.sentences:
+            sentence_words = words(sentence)
+            is_emotional = any(self._emotion_matcher.categories(word) for word in sentence_words)
+            token_ids = []
+            for word in sentence_words:
+                before_apostrophe = word.partition("'")[0]
+                if token_id := self._token_ids.get(word) or self._token_ids.get(before_apostrophe):
+                    token_ids.append(token_id)
+            sentences.append((is_emotional, token_ids))
+        return sentences
+
+    def _tokens(self, sample: Sample) -> Tensor:
+        """Join the sentences that have an emotion word, or all sentences if none has: [tokens]."""
+        sentences = [sentence for window in sample.windows for sentence in self._cached_sentences(window)]
+        kept = [token_ids for is_emotional, token_ids in sentences if is_emotional]
+        if not kept:
+            kept = [token_ids for _, token_ids in sentences]
+        tokens = []
+        for token_ids in kept:
+            tokens += token_ids + _SENTENCE_GAP
+        tokens.append(convolution.PADDING)  # so that even a sentence with no known word makes one n-gram
+        return torch.tensor(tokens)
 
     def _documents(self, samples: Sequence[Sample], cues: Floats) -> convolution.Documents:
-        def tokens(sample: Sample) -> Tensor:
-            sentences = [each for window in sample.windows for each in self._sentences(window)]
-            kept = [own for is_emotional, own in sentences if is_emotional] or [own for _, own in sentences]
-            return torch.tensor([at for own in kept for at in (*own, *_GAP)] + [0])
-
-        return convolution.Documents(self._vectors, [*map(tokens, samples)], torch.from_numpy(cues))
+        tokens = [self._tokens(sample) for sample in samples]
+        return convolution.Documents(self._embeddings, tokens, torch.from_numpy(cues))

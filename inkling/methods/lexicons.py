@@ -1,4 +1,4 @@
-"""Word categories: Empath's, and a user's own LIWC dictionary or NRC lexicon."""
+"""Reads categories of words: Empath's, and those of a user's LIWC dictionary or NRC lexicon."""
 
 import re
 from collections import defaultdict
@@ -11,14 +11,18 @@ from .style import Lexicon
 
 
 def empath() -> Lexicon:
-    """Fast, Chen and Bernstein 2016. Only its list is read."""
+    """Read the word lists of Empath (Fast, Chen and Bernstein 2016). None of its analysis is used."""
     lines = (files("empath") / "data" / "categories.tsv").read_text(encoding="utf-8").splitlines()
-    return {name: [word for word in own if word.isalpha()] for name, *own in (line.split("\t") for line in lines)}
+    lexicon = {}
+    for line in lines:
+        name, *entries = line.split("\t")
+        lexicon[name] = [word for word in entries if word.isalpha()]
+    return lexicon
 
 
 def read_lexicon(path: Path) -> Lexicon:
     lines = [line.strip().lower() for line in read_lines(path) if line.strip()]
-    lexicon = _liwc(lines, path) if lines and lines[0].startswith("%") else _nrc(lines)
+    lexicon = _parse_liwc(lines, path) if lines and lines[0].startswith("%") else _parse_nrc(lines)
     if not lexicon:
         raise InklingError(
             f"{path} is neither a LIWC dictionary, which begins with %, "
@@ -27,12 +31,12 @@ def read_lexicon(path: Path) -> Lexicon:
     return dict(lexicon)
 
 
-def _liwc(lines: list[str], path: Path) -> Lexicon:
-    """Between two % lines, each category's number and name. Then each word and its numbers."""
-    end = next((at for at, line in enumerate(lines) if at and line.startswith("%")), len(lines))
-    names = {found[1]: found[2] for line in lines[1:end] if (found := re.match(r"(\d+)\s+(\S+)", line))}
+def _parse_liwc(lines: list[str], path: Path) -> Lexicon:
+    """The header, between two % lines, gives each category's number and name. Each word then lists its numbers."""
+    header_end = next((index for index in range(1, len(lines)) if lines[index].startswith("%")), len(lines))
+    names = {match[1]: match[2] for line in lines[1:header_end] if (match := re.match(r"(\d+)\s+(\S+)", line))}
     lexicon: Lexicon = defaultdict(list)
-    for line in lines[end + 1 :]:
+    for line in lines[header_end + 1 :]:
         # Phrases, and numbers that hold only in some context, such as "(02 134)125/464", are left out.
         word, *numbers = re.sub(r"\s[(<][^)>]*[)>]\S*", "", line).split()
         if all(number.isdecimal() for number in numbers):
@@ -43,17 +47,18 @@ def _liwc(lines: list[str], path: Path) -> Lexicon:
     return lexicon
 
 
-def _nrc(lines: list[str]) -> Lexicon:
-    """Lines of another form, such as a notice at the top, are skipped."""
+def _parse_nrc(lines: list[str]) -> Lexicon:
+    """A line has a word, a category and 1 if the word belongs to it. Other lines, such as a notice, are skipped."""
     lexicon: Lexicon = defaultdict(list)
     for line in lines:
-        if found := re.fullmatch(r"([^\s,;]+)[\s,;]+([a-z]+)[\s,;]+1", line):
-            lexicon[found[2]].append(found[1])
+        if match := re.fullmatch(r"([^\s,;]+)[\s,;]+([a-z]+)[\s,;]+1", line):
+            word, category = match.groups()
+            lexicon[category].append(word)
     return lexicon
 
 
-def own_lexicons(paths: list[str]) -> Lexicon:
-    """A category that two files have gets the words of both."""
+def user_lexicon(paths: list[str]) -> Lexicon:
+    """Merge the user's files. A category that two files have gets the words of both."""
     merged: Lexicon = defaultdict(list)
     for path in paths:
         for name, entries in read_lexicon(Path(path)).items():

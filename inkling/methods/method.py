@@ -1,4 +1,4 @@
-"""What a method is."""
+"""Defines the interface that every method implements, and the data that passes through it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -23,71 +23,81 @@ Arrays = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class Sample:
-    """Some writing by one author."""
+    """Holds some writing by one author, for which a method makes one prediction."""
 
     entries: Sequence[Entry]
     windows: Sequence[Window]
-    read: Floats  # [windows, features]
+    window_features: Floats  # [windows, features], from `Method.read`
 
     @property
-    def mean(self) -> Floats:
-        return np.asarray(np.average(self.read, 0, [len(window.ids) for window in self.windows]))
+    def mean_features(self) -> Floats:
+        """Return the mean over the windows, weighted by their lengths: [features]."""
+        lengths = [len(window.ids) for window in self.windows]
+        return np.asarray(np.average(self.window_features, axis=0, weights=lengths))
 
 
 @dataclass(frozen=True)
-class Task:
-    """All that a method may learn from: each training author, whole."""
+class TrainingSet:
+    """Holds all that a method may learn from. Each sample is the whole of one training author's writing."""
 
     samples: list[Sample]
-    wanted: Floats  # [samples, traits], as standard scores
-    binary: list[bool]  # for each trait
-    groups: NDArray[np.intp]  # samples of one group stay together in any inner split
+    targets: Floats  # [samples, traits], as standard scores
+    binary: list[bool]  # [traits], whether the labels are yes/no
+    groups: NDArray[np.intp]  # [samples]; samples of one group stay together in any inner split
     recipe: "Recipe"
 
 
 class Method(ABC):
-    """`settings` and `tables` hold all that it needs to read a text, and depend on no label. A bundle keeps both."""
+    """A method turns each window into features, and learns to predict traits from them.
+
+    `settings` and `tables` hold all that it needs to read a text, and depend on no label. The weights, which do, are
+    returned by `fit` and passed to `predict`, so one instance serves every fold. A bundle keeps all three.
+    """
 
     SOURCES: ClassVar[tuple[str, ...]]  # the files that decide what `read` gives, for the cache
     per_author: ClassVar[bool] = False  # it always reads all of an author's rows, however short each is
 
     def __init__(self, settings: dict[str, Any], tables: Arrays) -> None:
-        self.settings, self.tables = settings, tables
+        self.settings = settings
+        self.tables = tables
 
     @classmethod
     @abstractmethod
-    def prepare(cls, recipe: "Recipe", authors: Sequence["Author"]) -> Self: ...
+    def prepare(cls, recipe: "Recipe", authors: Sequence["Author"]) -> Self:
+        """Build the settings and tables for a training run, without looking at the authors' labels."""
 
     @abstractmethod
     def read(self, window: Window) -> Floats:
-        """The slow part, which training does once for all folds."""
+        """Return a window's features: [features]. This is the slow part, which training does once for all folds."""
 
     @abstractmethod
-    def fit(self, task: Task) -> Arrays: ...
+    def fit(self, training_set: TrainingSet) -> Arrays:
+        """Return the weights that `predict` needs."""
 
     @abstractmethod
     def predict(self, weights: Arrays, samples: Sequence[Sample]) -> Floats:
-        """[samples, traits], as standard scores."""
+        """Return standard scores: [samples, traits]."""
 
     @property
     def columns(self) -> list[str]:
-        """What it needs of a table besides the text."""
+        """Name the columns that a table must have besides the text."""
         return []
 
     @property
-    def names(self) -> list[str]:
-        """Of its features, if they mean anything."""
+    def feature_names(self) -> list[str]:
+        """Name the features, or return nothing if they would mean nothing to a person."""
         return []
 
     def check(self, entry: Entry) -> None:  # noqa: B027
-        """Raises `InputError` if it cannot read those columns."""
+        """Raise `InputError` if the entry lacks one of `columns`, or has a value there that cannot be read."""
 
-    def findings(self, weights: Arrays, traits: Sequence[str]) -> list["Finding"]:
+    def findings(self, weights: Arrays, traits: Sequence[str]) -> list[Finding]:
+        """Describe, for each trait, which features the fitted model relies on."""
         return []
 
 
 def word_windower(words: int) -> Windower:
-    """Its tokens are whatever stands between spaces."""
+    """Return a windower whose tokens are whatever stands between spaces."""
     tokenizer = Tokenizer(models.WordLevel({"": 0}, ""))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     tokenizer.post_processor = processors.BertProcessing(("", 0), ("", 0))

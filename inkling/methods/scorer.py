@@ -1,4 +1,4 @@
-"""Scoring with a method's bundle."""
+"""Saves and loads a fitted method, and scores texts with it."""
 
 import json
 from collections.abc import Sequence
@@ -19,38 +19,38 @@ from ..scoring.reading import Reading
 from ..scoring.scorer import Scorer
 from .method import Arrays, Method, Sample, word_windower
 
-_PARTS = ("tables", "weights", "scale")
+_TENSOR_FILES = ("tables", "weights", "scale")
 
 
 @dataclass(frozen=True)
-class Model:
-    """A method, fitted."""
-
+class FittedMethod:
     method: Method
     weights: Arrays
-    scale: Arrays  # `bias` and `unit`, from standard scores to logits
+    scale: Arrays  # `bias` and `unit`, each [traits], which map standard scores to logits
 
     def logits(self, samples: Sequence[Sample], strengths: Sequence[float]) -> Floats:
-        standard = self.method.predict(self.weights, samples) * np.array(strengths)[:, None]
-        return np.asarray(self.scale["bias"] + self.scale["unit"] * standard)
+        """Return [samples, traits]. Each sample's strength, from 0 to 1, shrinks a short text towards the mean."""
+        standard_scores = self.method.predict(self.weights, samples) * np.array(strengths)[:, None]
+        return np.asarray(self.scale["bias"] + self.scale["unit"] * standard_scores)
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
         (folder / METHOD_FILE).write_text(json.dumps(self.method.settings, separators=(",", ":")))
-        for part, arrays in zip(_PARTS, (self.method.tables, self.weights, self.scale), strict=True):
-            save_file({name: each.copy("C") for name, each in arrays.items()}, folder / f"{part}.safetensors")
+        for stem, arrays in zip(_TENSOR_FILES, (self.method.tables, self.weights, self.scale), strict=True):
+            save_file({name: array.copy("C") for name, array in arrays.items()}, folder / f"{stem}.safetensors")
 
     @classmethod
-    def load(cls, folder: Path, kind: type[Method]) -> "Model":
-        tables, weights, scale = (load_file(folder / f"{part}.safetensors") for part in _PARTS)
-        return cls(kind(json.loads((folder / METHOD_FILE).read_bytes()), tables), weights, scale)
+    def load(cls, folder: Path, method_class: type[Method]) -> "FittedMethod":
+        tables, weights, scale = (load_file(folder / f"{stem}.safetensors") for stem in _TENSOR_FILES)
+        settings = json.loads((folder / METHOD_FILE).read_bytes())
+        return cls(method_class(settings, tables), weights, scale)
 
 
 class MethodScorer(Scorer):
-    def __init__(self, bundle: Bundle, kind: type[Method]) -> None:
+    def __init__(self, bundle: Bundle, method_class: type[Method]) -> None:
         super().__init__(bundle)
         with loading(bundle.folder):
-            self.model = Model.load(bundle.folder / self.manifest.members[0].name, kind)
+            self.model = FittedMethod.load(bundle.folder / self.manifest.members[0].name, method_class)
             if len(self.model.scale["bias"]) != len(self.manifest.traits):
                 raise BundleError("Its weights and its manifest name different traits.")
         self.windower = word_windower(self.manifest.window_tokens)
@@ -58,10 +58,12 @@ class MethodScorer(Scorer):
     def check(self, text: str, given: object, other: dict[str, str]) -> Entry:
         if not self.manifest.per_author:
             return super().check(text, given, other)
+        # A method that pools an author's posts takes one of any shortness, and reads it uncleaned.
         check_length(text)
-        if not (normal := normalise(text)):
+        normalised = normalise(text)
+        if not normalised:
             raise InputError("empty_text", "There is no text.")
-        entry = Entry(normal, demographics.parse(given, self.manifest.fields), other)
+        entry = Entry(normalised, demographics.parse(given, self.manifest.fields), other)
         self.model.method.check(entry)
         return entry
 
@@ -73,18 +75,18 @@ class _MethodReading(Reading):
     def __init__(self, scorer: MethodScorer, entries: Sequence[Entry], contrast: bool) -> None:
         super().__init__(scorer.bundle, scorer.windower, entries, contrast)
         self._model, self._entries = scorer.model, entries
-        self._read: list[Floats] = []
+        self._window_features: list[Floats] = []  # of the windows read so far
 
     @property
     def progress(self) -> float:
-        return len(self._read) / len(self._windows)
+        return len(self._window_features) / len(self._windows)
 
     def step(self) -> None:
-        window = self._windows[len(self._read)]
-        self._read.append(self._model.method.read(window))
+        window = self._windows[len(self._window_features)]
+        self._window_features.append(self._model.method.read(window))
         self._tokens_read += len(window.ids)
 
     def _logits(self, given: Demographics) -> Floats:
         entries = [replace(entry, demographics=given) for entry in self._entries]
-        sample = Sample(entries, self._windows[: len(self._read)], np.array(self._read))
+        sample = Sample(entries, self._windows[: len(self._window_features)], np.array(self._window_features))
         return self._model.logits([sample], [self._strength])

@@ -1,4 +1,4 @@
-"""Fitting a method to a set of authors."""
+"""Fits a method to sets of authors, behind the `Trainer` interface that cross-validation uses."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -19,9 +19,9 @@ from ..training.trainer import Trainer, Training
 from ..training.views import View, clean_views, owners
 from ..training.work import Work
 from . import cache
-from .catalogue import method_named, needing_research
-from .method import Sample, Task, word_windower
-from .scorer import Model
+from .catalogue import method_named, needing_research_extra
+from .method import Sample, TrainingSet, word_windower
+from .scorer import FittedMethod
 
 
 def trainer_for(corpora: Sequence[Corpus], recipe: Recipe, work: Work) -> Trainer:
@@ -37,8 +37,9 @@ class MethodTrainer(Trainer):
         if len(corpora) > 1:
             names = " and ".join(corpus.name for corpus in corpora)
             raise InklingError(f"{recipe.method} learns from one kind of labels, but those of {names} differ.")
-        with needing_research():
-            self.method = method = method_named(recipe.method).prepare(recipe, corpora[0].authors)
+        with needing_research_extra():
+            method = method_named(recipe.method).prepare(recipe, corpora[0].authors)
+        self.method = method
         identity = cache.digest(recipe.method, method.settings, *method.tables.values())
         super().__init__(corpora, recipe, work, identity)
         self.members = [Member(name=recipe.method, kind=recipe.method, weight=1)]  # type: ignore[arg-type]
@@ -47,46 +48,58 @@ class MethodTrainer(Trainer):
         windower = word_windower(recipe.window_tokens)
         self.views = [view for author in self.authors for view in clean_views(author, windower, "none")]
         if method.per_author:
-            has_several = any(len(author.texts) > 1 for author in self.authors)
-            self.views = [v for v in self.views if v.extent == "author" or (v.extent == "text" and not has_several)]
+            # A single text can be scored only where it is all that its author wrote.
+            has_several_texts = any(len(author.texts) > 1 for author in self.authors)
+            extents = ("author",) if has_several_texts else ("author", "text")
+            self.views = [view for view in self.views if view.extent in extents]
         windows = list(dict.fromkeys(window for view in self.views for window in view.windows))
-        self._read = dict(zip(windows, cache.features(method, identity, windows), strict=True))
+        self._window_features = dict(zip(windows, cache.features(method, identity, windows), strict=True))
 
     def declared(self) -> dict[str, Any]:
         return {"prompt": "none", "explains": False, "per_author": self.per_author, "columns": self.method.columns}
 
     def logits(self, member: Member, training: Training, views: Sequence[View]) -> tuple[Floats, Floats]:
-        logits = self._fit(training.authors).logits([*map(self._sample, views)], [*map(self._strength, views)])
-        return logits, np.ones((len(views), 1))
+        logits = self._fit(training.authors).logits(self._samples(views), self._strengths(views))
+        resemblance = np.ones((len(views), 1))  # a method learns from one corpus, so from one kind of writing
+        return logits, resemblance
 
     def save(self, training: Training, folder: Path) -> None:
         is_everyone = len(training.authors) == len(self.authors)
-        (self._of_all if is_everyone else self._fit(training.authors)).save(folder / self.members[0].name)
+        model = self._fitted_to_all if is_everyone else self._fit(training.authors)
+        model.save(folder / self.members[0].name)
 
     def findings(self) -> list[Finding]:
-        return self.method.findings(self._of_all.weights, list(self.corpora[0].binary)) if self.method.names else []
+        if not self.method.feature_names:
+            return []
+        return self.method.findings(self._fitted_to_all.weights, list(self.corpora[0].binary))
 
     @cached_property
-    def _of_all(self) -> Model:
+    def _fitted_to_all(self) -> FittedMethod:
         return self._fit(set(self.authors))
 
-    def _sample(self, view: View) -> Sample:
-        author = view.author
-        entries = [
-            Entry(text, view.demographics, other) for text, other in zip(author.texts, author.others, strict=True)
-        ]
-        return Sample(entries, view.windows, np.array([self._read[window] for window in view.windows]))
+    def _samples(self, views: Sequence[View]) -> list[Sample]:
+        samples = []
+        for view in views:
+            rows = zip(view.author.texts, view.author.others, strict=True)
+            entries = [Entry(text, view.demographics, other) for text, other in rows]
+            window_features = np.array([self._window_features[window] for window in view.windows])
+            samples.append(Sample(entries, view.windows, window_features))
+        return samples
 
-    def _strength(self, view: View) -> float:
-        return evidence(view.words, self.recipe.half_words)
+    def _strengths(self, views: Sequence[View]) -> list[float]:
+        return [evidence(view.words, self.recipe.half_words) for view in views]
 
-    def _fit(self, authors: Collection[Author]) -> Model:
-        # Of an author's two views, the later is the one with demographics.
+    def _fit(self, authors: Collection[Author]) -> FittedMethod:
+        # An author may have two views. The later one, which this keeps, has the demographics.
         views = list({view.author: view for view in self.whole(authors)}.values())
         targets = self.targets(authors)
-        binary = [self.corpora[0].binary[trait] for trait in targets.scales]
-        task = Task(
-            [*map(self._sample, views)], targets.of([v.author for v in views]), binary, owners(views), self.recipe
+        training_set = TrainingSet(
+            samples=self._samples(views),
+            targets=targets.of([view.author for view in views]),
+            binary=[self.corpora[0].binary[trait] for trait in targets.scales],
+            groups=owners(views),
+            recipe=self.recipe,
         )
-        unit = targets.unit / np.mean([*map(self._strength, views)])
-        return Model(self.method, self.method.fit(task), {"bias": targets.bias, "unit": unit})
+        # Predictions are multiplied by their strength, which must leave a training author of usual length unshrunk.
+        unit = targets.unit / np.mean(self._strengths(views))
+        return FittedMethod(self.method, self.method.fit(training_set), {"bias": targets.bias, "unit": unit})

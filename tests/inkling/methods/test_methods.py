@@ -1,4 +1,4 @@
-"""The other methods, through the commands that take any bundle."""
+"""Tests the other methods, both in parts and through the commands that take any bundle."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ from sklearn import ensemble
 from inkling.core.errors import InklingError
 from inkling.methods import fitted, learners, lexicons, posts, style, unusual
 from inkling.methods.cues import Cues
-from inkling.methods.method import Task, word_windower
+from inkling.methods.method import TrainingSet, word_windower
 from inkling.methods.vectors import Vectors
 from inkling.training.recipe import load_recipe
 from tests import made_up
@@ -30,7 +30,7 @@ def predicted(command, table, bundle):
     return list(csv.DictReader(io.StringIO(command("predict", table, "--model", bundle, "--format", "csv"))))
 
 
-def r(rows, truth, trait):
+def correlation(rows, truth, trait):
     return np.corrcoef([float(row[trait]) for row in rows], [row[trait] for row in truth])[0, 1]
 
 
@@ -41,7 +41,7 @@ def test_a_methods_bundle_is_trained_evaluated_and_served_like_any_other(method,
     command("train", data, "--recipe", made_up.write_method(tmp_path, method, backbone), "--output", bundle)
     assert {path.suffix for path in bundle.rglob("*.*")} == {".json", ".md", ".safetensors", ".txt"}
     rows = predicted(command, table, bundle)
-    assert r(rows, unseen, "openness") > 0.6
+    assert correlation(rows, unseen, "openness") > 0.6
     assert "trained on their authors" in command("evaluate", data, "--model", bundle, "--output", tmp_path / "r")
     assert "60 rows by 20 authors" in command("evaluate", table, "--model", bundle, "--output", tmp_path / "r")
     with Site(tmp_path, bundle) as site, site.socket() as socket:
@@ -73,7 +73,7 @@ def test_behaviour_recovers_planted_rules(bands, command, backbone, tmp_path):
 
     unseen = made_up.planted_posts(40, 2)
     rows = predicted(command, table := write_csv(tmp_path / "b.csv", unseen), bundle)
-    assert min(r(rows, unseen, trait) for trait in ("extraversion", "stability")) > 0.9
+    assert min(correlation(rows, unseen, trait) for trait in ("extraversion", "stability")) > 0.9
     assert "by 40 authors" in command("evaluate", table, "--model", bundle, "--output", tmp_path / "r")
     faulty = [unseen[0], unseen[0] | {"time": "3/4/26"}, unseen[0] | {"Friends": "many"}]
     errors = [row["error"] for row in predicted(command, write_csv(table, faulty), bundle)]
@@ -89,19 +89,21 @@ def test_behaviour_recovers_planted_rules(bands, command, backbone, tmp_path):
 def test_every_learner_takes_scales_and_classes_and_shrinks_what_it_cannot_tell(learner):
     random = np.random.default_rng(0)
     features = random.normal(size=(400, 4)).astype(np.float32)
-    wanted = np.c_[features[:, 0], np.where(features[:, 1] > 0, 0.8, -0.8), random.normal(size=400)]
+    targets = np.c_[features[:, 0], np.where(features[:, 1] > 0, 0.8, -0.8), random.normal(size=400)]
     recipe = load_recipe("cues").model_copy(update={"learner": learner})
-    models = learners.learn(features[:200], Task([], wanted[:200], [False, True, False], np.arange(200), recipe))
-    scale, yes, noise = (fitted.predict(each, features[200:]) for each in fitted.parted(models))
-    assert np.mean((scale - wanted[200:, 0]) ** 2) < 0.35
-    assert np.mean((yes > 0) == (wanted[200:, 1] > 0)) > 0.9
+    models = learners.learn(
+        features[:200], TrainingSet([], targets[:200], [False, True, False], np.arange(200), recipe)
+    )
+    scale, yes, noise = (fitted.predict(model, features[200:]) for model in fitted.unpack(models))
+    assert np.mean((scale - targets[200:, 0]) ** 2) < 0.35
+    assert np.mean((yes > 0) == (targets[200:, 1] > 0)) > 0.9
     assert noise.std() < 0.25
 
 
 def test_a_forest_as_arrays_answers_as_the_library_does():
     features = np.random.default_rng(0).normal(size=(80, 3)).astype(np.float32)
     forest = ensemble.RandomForestRegressor(5, random_state=0)
-    arrays = learners._exported(forest, False, features[:40], features[:40].sum(axis=1))
+    arrays = learners._fit_and_export(forest, False, features[:40], features[:40].sum(axis=1))
     assert fitted.predict(arrays, features) == pytest.approx(forest.predict(features))
 
 
@@ -143,9 +145,9 @@ def test_a_users_own_lexicons_are_read(tmp_path, encoding):
     liwc += "happ*\t1\r\n\r\nCafé\t2\t1\r\nlike\t(02 134)125/464\t1\r\nkind of\t2\r\n"
     (tmp_path / "own.dic").write_text(liwc, encoding, newline="")
     (tmp_path / "nrc.txt").write_text("A notice, 2011\n\nabandon\tfear\t1\nabandon\tjoy\t0\n", encoding)
-    found = lexicons.own_lexicons([str(tmp_path / name) for name in ("own.dic", "nrc.txt")])
-    assert found == {"posemo": ["happ*", "café", "like"], "leisure": ["café"], "fear": ["abandon"]}
-    assert style.Matcher(found).find(["happy", "happ", "hap"]) == {"posemo": {"happy": 1, "happ": 1}}
+    lexicon = lexicons.user_lexicon([str(tmp_path / name) for name in ("own.dic", "nrc.txt")])
+    assert lexicon == {"posemo": ["happ*", "café", "like"], "leisure": ["café"], "fear": ["abandon"]}
+    assert style.Matcher(lexicon).find(["happy", "happ", "hap"]) == {"posemo": {"happy": 1, "happ": 1}}
     (tmp_path / "nrc.txt").write_text(ESSAY, encoding)
     with pytest.raises(InklingError, match="neither a LIWC"):
         lexicons.read_lexicon(tmp_path / "nrc.txt")
@@ -155,8 +157,8 @@ def test_a_users_own_lexicons_are_read(tmp_path, encoding):
 def test_a_word2vec_file_widens_categories(tmp_path, name):
     table = {"glad": (1, 0.1, 0), "happy": (1, 0, 0), "chair": (0, 1, 0), "New_York": (1, 0, 0), "rain": (0, 0, 1)}
     lines = [
-        f"{word} ".encode() + (struct.pack("<3f", *own) if "bin" in name else " ".join(map(str, own)).encode())
-        for word, own in table.items()
+        f"{word} ".encode() + (struct.pack("<3f", *vector) if "bin" in name else " ".join(map(str, vector)).encode())
+        for word, vector in table.items()
     ]
     (tmp_path / name).write_bytes(b"\n".join([b"5 3", *lines, b""]))
     recipe = load_recipe("cues").model_copy(update={"vectors": str(tmp_path / name)})
@@ -168,13 +170,15 @@ def test_a_word2vec_file_widens_categories(tmp_path, name):
 
 def test_an_emotion_lasts_from_the_first_post_of_its_run():
     days = {1: "anger", 3: "joy", 4: "", 8: "joy"}
-    found = posts.timing([(datetime(2026, 3, day, 1), felt) for day, felt in days.items()], datetime(2026, 3, 10, 1))
-    wanted = {
+    features = posts.timing_features(
+        [(datetime(2026, 3, day, 1), emotion) for day, emotion in days.items()], datetime(2026, 3, 10, 1)
+    )
+    expected = {
         "days that the latest emotion has lasted": 5,
         "days since the last post": 2,
         "share of posts in the night": 1,
     }
-    assert found.items() >= wanted.items()
+    assert features.items() >= expected.items()
 
 
 @given(st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1)).map(lambda time: time.replace(microsecond=0, fold=0)))
@@ -182,9 +186,9 @@ def test_a_time_is_read_in_each_form(time):
     seconds = (time - datetime(1970, 1, 1)).total_seconds()
     forms = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S+09:00", "%Y/%m/%d %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%b %d, %Y %r"]
     cells = [*map(time.strftime, forms), f"{seconds:.0f}", str(25569 + seconds / 86400)]
-    assert {posts.time_of(cell, "") for cell in cells} == {time}
+    assert {posts.parse_time(cell, "") for cell in cells} == {time}
     with pytest.raises(InklingError, match="time_format"):
-        posts.time_of(time.strftime("%d/%m/%Y"), "")
+        posts.parse_time(time.strftime("%d/%m/%Y"), "")
 
 
 def test_a_method_without_its_extra_says_what_to_install(command, tmp_path, monkeypatch):
