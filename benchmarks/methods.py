@@ -1,4 +1,4 @@
-"""The methods on Essays, for all authors and for those on whom no setting was chosen: the 2nd, 4th, 6th and so on."""
+"""Compares the methods on Essays: for all authors, and for every second one, on whom no setting was chosen."""
 
 import numpy as np
 
@@ -12,10 +12,15 @@ if __name__ == "__main__":  # each method's process imports this module
     parser.add_argument("--methods", nargs="+", default=["cues", "cnn", "probe"])
     options = parser.parse_args()
     design = Design(folds=10, seed=2027, by_author=False, classes="halves", shuffle=False)
-    found = compare([options.data / corpora.ESSAYS], None, options.methods, design)
-    print(report.as_text(found))
-    for name, entrant in found.entrants.items():
-        said, truth = (entrant.predicted[1::2] > 0.5) * 1.0, found.study.labels[1::2]
-        each = [measures.of_classes(a, b, 2, range(len(a)))["accuracy"] for a, b in zip(said.T, truth.T, strict=True)]
-        accuracy = np.mean(each, axis=0)
+    comparison = compare([options.data / corpora.ESSAYS], None, options.methods, design)
+    print(report.as_text(comparison))
+    labels = comparison.dataset.labels[1::2]  # [authors, traits], of the 2nd, 4th, 6th and so on
+    authors = range(len(labels))
+    for name, run in comparison.runs.items():
+        predicted = (run.predicted[1::2] > 0.5) * 1.0
+        by_trait = [
+            measures.of_classes(predicted_classes, true_classes, 2, authors)["accuracy"]
+            for predicted_classes, true_classes in zip(predicted.T, labels.T, strict=True)
+        ]
+        accuracy = np.mean(by_trait, axis=0)  # [1 + resamples]
         print(f"{name}, on the other half: {accuracy[0]:.1%}, {interval(accuracy)}")

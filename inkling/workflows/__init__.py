@@ -1,1 +1,1 @@
-"""Whole jobs, as the commands and the site's pages call them: predict, evaluate, train and compare."""
+"""Holds the whole jobs that the commands and the site's pages call: predict, evaluate, train and compare."""

@@ -1,4 +1,4 @@
-"""`predict`: records in, a results file out."""
+"""The `predict` workflow scores records and writes the results to a file or to standard output."""
 
 import logging
 import sys
@@ -21,7 +21,10 @@ FORMATS = (*WRITERS, "wassa")
 def run(
     bundle: Bundle, records: Callable[[], Iterable[Record]], options: Options, form: str, output: Path | None
 ) -> None:
-    """Raises only if a file cannot be read, or no record could be scored."""
+    """Write the results in the format `form`. A refused record is an error only if all of them are refused.
+
+    `records` is called twice, to count them and then to score them, so that they need not fit in memory.
+    """
     traits = bundle.manifest.traits
     if form == "wassa" and not (output and wassa.tracks_of(traits)):
         raise InklingError("--format wassa needs --output FOLDER, and a model with all traits of PER or of IRI.")
@@ -31,17 +34,18 @@ def run(
 
     def predictions() -> Iterator[Prediction]:
         nonlocal refused, last_refusal
-        for each in predictor.predict(records()):
-            if isinstance(each.outcome, InputError):
-                refused, last_refusal = refused + 1, str(each.outcome)
-                if form == "wassa":
+        for prediction in predictor.predict(records()):
+            if isinstance(prediction.outcome, InputError):
+                refused += 1
+                last_refusal = str(prediction.outcome)
+                if form == "wassa":  # whose files have no place for an error
                     logger.warning(
-                        "Warning: %s was refused and got the training mean. %s", each.record.place, each.outcome
+                        "Warning: %s was refused and got the training mean. %s", prediction.record.place, last_refusal
                     )
-            yield each
+            yield prediction
 
     if form == "wassa" and output:
-        wassa.write_submission((each.scores(traits) for each in predictions()), traits, output)
+        wassa.write_submission((prediction.scores(traits) for prediction in predictions()), traits, output)
     else:
         with output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout) as stream:
             WRITERS[form](predictions(), traits, options, stream)

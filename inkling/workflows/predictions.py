@@ -1,4 +1,4 @@
-"""Records, scored on every core."""
+"""Scores a stream of records, on every core or on a GPU."""
 
 import shutil
 from collections import defaultdict, deque
@@ -21,6 +21,9 @@ from ..scoring.bundle import Bundle
 from ..scoring.scorer import EnsembleScorer, Scorer
 
 CUDA_FROM = 1000  # texts; for fewer, importing PyTorch takes longer than the CPU does
+_CUDA_WORKERS = 2
+_CUDA_CHUNK_SIZE = 128  # groups that are scored together
+_CHUNKS_AHEAD = 8  # for each worker; the limit keeps memory flat however long the input is
 
 
 @dataclass(frozen=True)
@@ -38,27 +41,34 @@ class Prediction:
     completed_at: datetime
 
     def scores(self, scales: Mapping[str, Scale]) -> dict[str, float]:
-        """Bare scores for the shared task, which has no way to skip a row: a refused one gets the training mean."""
+        """Return bare scores. A refused record gets the training mean, because the shared task cannot skip a row."""
         if isinstance(self.outcome, InputError):
             return {trait: scale.mean for trait, scale in scales.items()}
-        return {trait: each["score"] for trait, each in self.outcome["scores"].items()}
+        return {trait: score["score"] for trait, score in self.outcome["scores"].items()}
 
 
 class Group:
-    """One record, or all of an author's. If any of them can be scored there is a reading, for the caller to finish."""
+    """Holds records that are scored together: a single one, or all of an author's.
+
+    `reading` is None if every record was refused. Otherwise the caller must finish it before asking for `predictions`.
+    """
 
     def __init__(self, scorer: Scorer, records: list[Record], options: Options) -> None:
-        self._started, self._records, self._explain = datetime.now(UTC), records, options.explain
+        self._started_at = datetime.now(UTC)
+        self._records = records
+        self._explain = options.explain
         self._checked = [_check(record, scorer) for record in records]
-        entries = [each for each in self._checked if isinstance(each, Entry)]
+        entries = [checked for checked in self._checked if isinstance(checked, Entry)]
         self.reading = scorer.begin(entries, options.demographic_effect) if entries else None
 
     def predictions(self) -> list[Prediction]:
-        results, now = iter(self.reading.results(self._explain) if self.reading else ()), datetime.now(UTC)
-        return [
-            Prediction(record, each if isinstance(each, InputError) else next(results), self._started, now)
-            for record, each in zip(self._records, self._checked, strict=True)
-        ]
+        results = iter(self.reading.results(self._explain) if self.reading else ())  # one for each accepted record
+        completed_at = datetime.now(UTC)
+        predictions = []
+        for record, checked in zip(self._records, self._checked, strict=True):
+            outcome = checked if isinstance(checked, InputError) else next(results)
+            predictions.append(Prediction(record, outcome, self._started_at, completed_at))
+        return predictions
 
 
 def _check(record: Record, scorer: Scorer) -> Entry | InputError:
@@ -71,42 +81,53 @@ def _check(record: Record, scorer: Scorer) -> Entry | InputError:
 class Predictor:
     def __init__(self, bundle: Bundle, count: int, options: Options) -> None:
         """`count` is the number of records to come."""
-        self._count, self._options = count, options
+        self._count = count
+        self._options = options
         self._by_author = options.by_author or bundle.manifest.per_author
         self._scorer: Scorer
         if bundle.manifest.method == "ensemble" and count >= CUDA_FROM and _has_cuda():
             from ..engines.network import TorchEngine
 
-            self._scorer, self._workers, self._chunk = EnsembleScorer(bundle, TorchEngine(bundle, "cuda")), 2, 128
+            self._scorer = EnsembleScorer(bundle, TorchEngine(bundle, "cuda"))
+            self._workers = _CUDA_WORKERS
+            self._chunk_size = _CUDA_CHUNK_SIZE
         else:
             # A text for each core is quicker than every core on each text.
             self._workers = cores() if count >= 2 * cores() else 1
-            self._scorer, self._chunk = open_scorer(bundle, cores() // self._workers), 1
+            self._scorer = open_scorer(bundle, cores() // self._workers)
+            self._chunk_size = 1
 
     def predict(self, records: Iterable[Record]) -> Iterator[Prediction]:
-        """One prediction per record, in order. Unless authors are pooled, only a few are held at a time."""
+        """Yield one prediction per record, in order. Unless authors are pooled, only a few are held at a time."""
         if not self._by_author:
             for (prediction,) in self._score([record] for record in records):
                 yield prediction
             return
-        records, groups = list(records), defaultdict(list)
+        records = list(records)
+        records_by_author = defaultdict(list)
         for record in records:
-            groups[record.author_key].append(record)
-        scored = {key: iter(own) for key, own in zip(groups, self._score(groups.values()), strict=True)}
-        yield from (next(scored[record.author_key]) for record in records)
+            records_by_author[record.author_key].append(record)
+        scored = zip(records_by_author, self._score(records_by_author.values()), strict=True)
+        predictions_by_author = {author: iter(predictions) for author, predictions in scored}
+        for record in records:
+            yield next(predictions_by_author[record.author_key])
 
     def _score(self, groups: Iterable[list[Record]]) -> Iterator[list[Prediction]]:
-        rest = iter(groups)
-        waiting: deque[Future[list[list[Prediction]]]] = deque()
+        """Yield each group's predictions in order, while a pool of threads works on the groups that follow."""
+        remaining = iter(groups)
+        pending: deque[Future[list[list[Prediction]]]] = deque()
         bar = tqdm(desc="Scoring", total=self._count, unit="text", delay=2, disable=None, leave=False)
         pool = ThreadPoolExecutor(self._workers)
         try:
             while True:
-                while len(waiting) < 8 * self._workers and (chunk := list(islice(rest, self._chunk))):
-                    waiting.append(pool.submit(self._score_chunk, chunk))
-                if not waiting:
+                while len(pending) < _CHUNKS_AHEAD * self._workers:
+                    chunk = list(islice(remaining, self._chunk_size))
+                    if not chunk:
+                        break
+                    pending.append(pool.submit(self._score_chunk, chunk))
+                if not pending:
                     return
-                for predictions in waiting.popleft().result():
+                for predictions in pending.popleft().result():
                     bar.update(len(predictions))
                     yield predictions
         finally:

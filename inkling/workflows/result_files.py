@@ -1,4 +1,4 @@
-"""Predictions as a table, CSV or JSON lines."""
+"""Writes predictions as a table for reading, as CSV or as JSON lines."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -20,36 +20,44 @@ _TABLE_ROWS = 500  # then the header is repeated
 
 
 def write_jsonl(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
-    for each in predictions:
-        outcome = {"error": each.outcome.as_json()} if isinstance(each.outcome, InputError) else each.outcome
-        record = {
-            "id": each.record.id,
-            **({"author": each.record.author} if each.record.author else {}),
-            "status": "failed" if "error" in outcome else "done",
-            "created_at": timestamp(each.created_at),
-            "completed_at": timestamp(each.completed_at),
-            **outcome,
-        }
-        stream.write(json.dumps(record) + "\n")
+    for prediction in predictions:
+        line: dict[str, Any] = {"id": prediction.record.id}
+        if prediction.record.author:
+            line["author"] = prediction.record.author
+        line["status"] = "failed" if isinstance(prediction.outcome, InputError) else "done"
+        line["created_at"] = timestamp(prediction.created_at)
+        line["completed_at"] = timestamp(prediction.completed_at)
+        if isinstance(prediction.outcome, InputError):
+            line["error"] = prediction.outcome.as_json()
+        else:
+            line.update(prediction.outcome)
+        stream.write(json.dumps(line) + "\n")
 
 
 def header_of(traits: Collection[str], effects: bool = False) -> list[str]:
+    """Name the columns of a CSV file or a workbook. `effects` adds those for the effect of the demographics."""
     details = [f"{trait}_{detail}" for trait in traits for detail in (*_DETAILS, "r")]
-    details += [f"{trait}_demographic_effect" for trait in traits if effects]
+    if effects:
+        details += [f"{trait}_demographic_effect" for trait in traits]
     return ["id", "author", "words", *traits, *details, "notes", "model", "error", "message"]
 
 
 def result_cells(result: Result) -> dict[str, Any]:
+    """Flatten a result into cells, under the names that `header_of` gives."""
     notes = codes_of(result["notes"])
     cells: dict[str, Any] = {"words": result["words"], "notes": notes, "model": result["model"]}
     for trait, score in result["scores"].items():
-        cells |= {trait: score["score"], **{f"{trait}_{k}": v for k, v in score.items() if k in _DETAILS}}
-        cells[f"{trait}_r"] = score["correlation"] and score["correlation"]["r"]
-    return cells | {f"{trait}_demographic_effect": x for trait, x in (result["demographic_effect"] or {}).items()}
+        cells[trait] = score["score"]
+        cells |= {f"{trait}_{detail}": value for detail, value in score.items() if detail in _DETAILS}
+        cells[f"{trait}_r"] = score["correlation"]["r"] if score["correlation"] else None
+    for trait, effect in (result["demographic_effect"] or {}).items():
+        cells[f"{trait}_demographic_effect"] = effect
+    return cells
 
 
 def cells_of(prediction: Prediction) -> dict[str, Any]:
-    cells, outcome = {"id": prediction.record.id, "author": prediction.record.author}, prediction.outcome
+    cells = {"id": prediction.record.id, "author": prediction.record.author}
+    outcome = prediction.outcome
     if isinstance(outcome, InputError):
         return cells | {"error": outcome.code, "message": str(outcome)}
     return cells | result_cells(outcome)
@@ -60,51 +68,58 @@ def write_csv(predictions: Iterable[Prediction], traits: Collection[str], option
 
 
 def write_table(predictions: Iterable[Prediction], traits: Collection[str], options: Options, stream: TextIO) -> None:
-    """For reading: a line per record, or a line per trait when there is only one record."""
-    rest = iter(predictions)
-    block = list(islice(rest, _TABLE_ROWS))
+    """Write a line per record, or a line per trait when there is only one record."""
+    remaining = iter(predictions)
+    block = list(islice(remaining, _TABLE_ROWS))
     if len(block) == 1 and not isinstance(block[0].outcome, InputError):
-        stream.write(_in_detail(block[0].outcome) + "\n")
+        stream.write(_detailed_table(block[0].outcome) + "\n")
         return
     while block:
-        stream.write(text_table([_in_brief(each, traits) for each in block]) + "\n\n")
-        block = list(islice(rest, _TABLE_ROWS))
+        stream.write(text_table([_summary_row(prediction, traits) for prediction in block]) + "\n\n")
+        block = list(islice(remaining, _TABLE_ROWS))
     effect = " After them: the effect of the demographics." if options.demographic_effect else ""
     stream.write(f"In brackets: where 80% of such writers' real scores fall.{effect}\n")
 
 
-def _in_brief(prediction: Prediction, traits: Collection[str]) -> dict[str, str]:
-    row = {"id": "".join(c if c.isprintable() else " " for c in prediction.record.id), **dict.fromkeys(traits, "")}
-    if isinstance(result := prediction.outcome, InputError):
-        return row | {"error": f"{result.code}: {result}"}
-    row |= {trait: f"{score['score']:.2f} ({_range(score)})" for trait, score in result["scores"].items()}
-    row |= {trait: f"{row[trait]} {effect:+.2f}" for trait, effect in (result["demographic_effect"] or {}).items()}
-    return row | {"notes": codes_of(result["notes"])}
+def _summary_row(prediction: Prediction, traits: Collection[str]) -> dict[str, str]:
+    printable_id = "".join(character if character.isprintable() else " " for character in prediction.record.id)
+    row = {
+        "id": printable_id,
+        **dict.fromkeys(traits, ""),
+    }  # so that a refused first row sets the same order of columns
+    outcome = prediction.outcome
+    if isinstance(outcome, InputError):
+        return row | {"error": f"{outcome.code}: {outcome}"}
+    for trait, score in outcome["scores"].items():
+        row[trait] = f"{score['score']:.2f} ({_range(score)})"
+    for trait, effect in (outcome["demographic_effect"] or {}).items():
+        row[trait] += f" {effect:+.2f}"
+    return row | {"notes": codes_of(outcome["notes"])}
 
 
 def _range(score: Mapping[str, Any]) -> str:
     return "no range" if score["low"] is None else f"{score['low']:.1f} to {score['high']:.1f}"
 
 
-def _in_detail(result: Result) -> str:
+def _detailed_table(result: Result) -> str:
     effects = result["demographic_effect"]
-    rows = [
-        {
+    rows = []
+    for trait, score in result["scores"].items():
+        row = {
             "trait": trait,
             "score": f"{score['score']:.2f}",
             "80% range": _range(score),
             "percentile": str(score["percentile"] or ""),
             "lean": str(score["lean"]),
             "band": score["band"] or "",
-            **({"demographics": f"{effects[trait]:+.2f}"} if effects else {}),
-            "reliability": score["reliability"],
         }
-        for trait, score in result["scores"].items()
-    ]
+        if effects:
+            row["demographics"] = f"{effects[trait]:+.2f}"
+        row["reliability"] = score["reliability"]
+        rows.append(row)
     facts = f"{result['words']:,} words, model {result['model']}. {result['prompt']}".strip()
-    return "\n".join(
-        [result["summary"], "", text_table(rows), "", facts, *(note["message"] for note in result["notes"])]
-    )
+    notes = [note["message"] for note in result["notes"]]
+    return "\n".join([result["summary"], "", text_table(rows), "", facts, *notes])
 
 
 WRITERS: dict[str, Writer] = {"table": write_table, "csv": write_csv, "jsonl": write_jsonl}

@@ -1,7 +1,7 @@
-"""A comparison: running it, and its figures."""
+"""Runs a comparison, and computes each method's metrics."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +14,10 @@ from ...core.traits import Floats
 from ...methods.catalogue import method_named
 from ...scoring.bundle import MANIFEST_FILE, Bundle
 from ...training.recipe import BUILT_IN, Recipe, load_recipe
-from . import entrants, measures
-from .entrants import Entrant
+from . import measures, runs
+from .dataset import Dataset
 from .measures import Classes, Measures
-from .study import Study
+from .runs import Run
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +26,8 @@ BASELINE = "baseline"
 
 @dataclass(frozen=True)
 class Design:
+    """Holds the options of the `compare` command that decide how methods are measured."""
+
     folds: int
     seed: int
     by_author: bool
@@ -35,107 +37,135 @@ class Design:
 
 @dataclass(frozen=True)
 class Comparison:
-    study: Study
+    dataset: Dataset
     design: Design
-    entrants: dict[str, Entrant]
+    runs: dict[str, Run]  # by the method's name
 
     @cached_property
-    def traits(self) -> dict[str, dict[str, Measures]]:
-        """By method and trait."""
+    def trait_metrics(self) -> dict[str, dict[str, Measures]]:
+        """Return the metrics by method, and then by trait."""
         return {
-            name: {trait: self._measure(name, place) for place, trait in enumerate(self.study.traits)}
-            for name in self.entrants
+            name: {trait: self._measure(name, column) for column, trait in enumerate(self.dataset.traits)}
+            for name in self.runs
         }
 
     @cached_property
-    def means(self) -> dict[str, Measures]:
-        return {
-            name: {metric: np.mean([each[metric] for each in own.values()], axis=0) for metric in measures.NAMES}
-            for name, own in self.traits.items()
-        }
+    def mean_metrics(self) -> dict[str, Measures]:
+        """Return each method's metrics, averaged over the traits."""
+        means = {}
+        for name, by_trait in self.trait_metrics.items():
+            means[name] = {
+                metric: np.mean([values[metric] for values in by_trait.values()], axis=0) for metric in measures.NAMES
+            }
+        return means
 
     def difference(self, name: str, other: str) -> Measures:
-        return {metric: own - self.means[other][metric] for metric, own in self.means[name].items()}
+        """Subtract one method's mean metrics from another's, resample by resample: a paired bootstrap."""
+        return {metric: values - self.mean_metrics[other][metric] for metric, values in self.mean_metrics[name].items()}
 
     def as_json(self) -> dict[str, Any]:
-        return {name: self._described(name, each) for name, each in self.entrants.items()}
+        return {name: self._method_as_json(name, run) for name, run in self.runs.items()}
 
-    def _described(self, name: str, entrant: Entrant) -> dict[str, Any]:
-        differences = {other: self.difference(name, other) for other in self.entrants if other != name}
+    def _method_as_json(self, name: str, run: Run) -> dict[str, Any]:
+        by_trait = self.trait_metrics[name]
+        differences = {other: self.difference(name, other) for other in self.runs if other != name}
         return {
-            "mean": _values(self.means[name]),
-            "traits": {trait: _values(own) for trait, own in self.traits[name].items()},
+            "mean": _estimates(self.mean_metrics[name]),
+            "traits": {trait: _estimates(values) for trait, values in by_trait.items()},
             "intervals": {
-                "mean": _intervals(self.means[name]),
-                "traits": {trait: _intervals(own) for trait, own in self.traits[name].items()},
+                "mean": _intervals(self.mean_metrics[name]),
+                "traits": {trait: _intervals(values) for trait, values in by_trait.items()},
             },
-            "differences": {k: {"mean": _values(own), "intervals": _intervals(own)} for k, own in differences.items()},
-            "seconds": round(entrant.seconds, 1),
-            "peak_megabytes": entrant.megabytes and round(entrant.megabytes),
-            "seen_authors": entrant.seen_authors,
-            "remarks": entrant.remarks,
-            "top_features": {each.trait: each.features for each in entrant.findings},
+            "differences": {
+                other: {"mean": _estimates(values), "intervals": _intervals(values)}
+                for other, values in differences.items()
+            },
+            "seconds": round(run.seconds, 1),
+            "peak_megabytes": round(run.megabytes) if run.megabytes is not None else None,
+            "seen_authors": run.seen_authors,
+            "remarks": run.remarks,
+            "top_features": {finding.trait: finding.features for finding in run.findings},
         }
 
-    def _measure(self, name: str, place: int) -> Measures:
-        study, entrant = self.study, self.entrants[name]
-        predicted, labels, authors = entrant.predicted[:, place], study.labels[:, place], [a.key for a in study.rows]
-        if study.corpus.binary[study.traits[place]]:
-            said, truth, count = (predicted > 0.5) * 1.0, labels, 2
+    def _measure(self, name: str, column: int) -> Measures:
+        """Compute one method's metrics for the trait in one column of the labels."""
+        dataset, run = self.dataset, self.runs[name]
+        predicted = run.predicted[:, column]  # [rows]
+        labels = dataset.labels[:, column]  # [rows]
+        authors = [author.key for author in dataset.row_authors]
+        if dataset.corpus.binary[dataset.traits[column]]:
+            predicted_classes, true_classes, class_count = (predicted > 0.5) * 1.0, labels, 2
         else:
-            mean, deviation = (each[:, place] for each in study.norms)
-            said, truth, count = measures.cut(predicted, labels, mean, deviation, self.design.classes)
-            said = self._majority(truth, count) if name == BASELINE else said
-        return measures.of_classes(said, truth, count, authors) | measures.of_scores(
-            predicted, entrant.blind[:, place], labels, authors
-        )
+            mean = dataset.training_means[:, column]
+            deviation = dataset.training_deviations[:, column]
+            predicted_classes, true_classes, class_count = measures.cut(
+                predicted, labels, mean, deviation, self.design.classes
+            )
+            if name == BASELINE:
+                predicted_classes = self._majority_classes(true_classes, class_count)
+        of_classes = measures.of_classes(predicted_classes, true_classes, class_count, authors)
+        of_scores = measures.of_scores(predicted, run.training_means[:, column], labels, authors)
+        return of_classes | of_scores
 
-    def _majority(self, truth: Floats, count: int) -> Floats:
-        """For each row, the commonest class in the other folds."""
-        folds = np.array([self.study.fold_of[author] for author in self.study.rows])
-        counts = [[np.sum(truth[folds != fold] == own) for own in range(count)] for fold in range(self.study.folds)]
-        return np.asarray(np.argmax(counts, axis=1)[folds], float)
+    def _majority_classes(self, true_classes: Floats, class_count: int) -> Floats:
+        """Return, for each row, the commonest class in the other folds: [rows]."""
+        row_folds = self.dataset.row_folds
+        counts = [  # [folds, classes]
+            [np.sum(true_classes[row_folds != fold] == label) for label in range(class_count)]
+            for fold in range(self.dataset.folds)
+        ]
+        return np.asarray(np.argmax(counts, axis=1)[row_folds], float)
 
 
 def interval(resampled: Floats) -> list[float]:
     return [round(float(end), 4) for end in np.percentile(resampled[1:], [2.5, 97.5])]
 
 
-def _values(own: Mapping[str, Floats]) -> dict[str, float]:
-    return {metric: round(float(each[0]), 4) for metric, each in own.items()}
+def _estimates(by_metric: Measures) -> dict[str, float]:
+    return {metric: round(float(resampled[0]), 4) for metric, resampled in by_metric.items()}
 
 
-def _intervals(own: Mapping[str, Floats]) -> dict[str, list[float]]:
-    return {metric: interval(each) for metric, each in own.items()}
+def _intervals(by_metric: Measures) -> dict[str, list[float]]:
+    return {metric: interval(resampled) for metric, resampled in by_metric.items()}
 
 
 def compare(paths: list[Path], gold: Path | None, names: Sequence[str], design: Design) -> Comparison:
-    """Each name is a recipe's, a recipe file's or a bundle's. All are checked before any is run."""
-    wanted = {name: _open(name) for name in names if name != BASELINE}
-    if not wanted:
+    """Run each named method: a built-in recipe, a recipe file or a bundle. All are checked before any is run."""
+    methods = {name: _open_method(name) for name in names if name != BASELINE}
+    if not methods:
         raise InklingError("Name at least one method.")
-    recipes = [each for each in wanted.values() if isinstance(each, Recipe)]
-    common = {"folds": design.folds, "scales": {t: scale for each in recipes for t, scale in each.scales.items()}}
-    fields = list(dict.fromkeys(field for each in recipes for field in each.fields))
-    reading = {"seed": design.seed, "fields": fields, "method": "behaviour" if _only_posts(recipes) else "ensemble"}
-    study = Study.load(
-        paths, gold, load_recipe("default").model_copy(update=common | reading), design.by_author, design.shuffle
-    )
-    found = {}
-    for name, each in wanted.items():
+    recipes = [method for method in methods.values() if isinstance(method, Recipe)]
+    scales = {trait: scale for recipe in recipes for trait, scale in recipe.scales.items()}
+    shared_settings = {"folds": design.folds, "scales": scales}
+
+    # The data is loaded once, by a recipe that reads all that any of the methods needs.
+    loading_settings = {
+        "seed": design.seed,
+        "fields": list(dict.fromkeys(field for recipe in recipes for field in recipe.fields)),
+        "method": _loading_method(recipes),
+    }
+    loading_recipe = load_recipe("default").model_copy(update=shared_settings | loading_settings)
+    dataset = Dataset.load(paths, gold, loading_recipe, design.by_author, design.shuffle)
+
+    runs_by_name = {}
+    for name, method in methods.items():
         logger.info("Running %s.", name)
-        found[name] = entrants.run(study, each.model_copy(update=common) if isinstance(each, Recipe) else each)
-    return Comparison(study, design, found | {BASELINE: entrants.baseline(study)})
+        if isinstance(method, Recipe):
+            method = method.model_copy(update=shared_settings)
+        runs_by_name[name] = runs.run_in_subprocess(dataset, method)
+    runs_by_name[BASELINE] = runs.baseline(dataset)
+    return Comparison(dataset, design, runs_by_name)
 
 
-def _only_posts(recipes: list[Recipe]) -> bool:
-    """Then a row with no word in it, such as an emoticon, is kept."""
-    return {each.method for each in recipes} == {"behaviour"}
+def _loading_method(recipes: list[Recipe]) -> str:
+    """Name the method by whose rules the rows are loaded."""
+    return "behaviour" if {recipe.method for recipe in recipes} == {"behaviour"} else "ensemble"
 
 
-def _open(name: str) -> Recipe | Bundle:
+def _open_method(name: str) -> Recipe | Bundle:
     if (Path(name) / MANIFEST_FILE).is_file() and name not in BUILT_IN:
         return Bundle.open(Path(name))
-    if (recipe := load_recipe(name)).method != "ensemble":
+    recipe = load_recipe(name)
+    if recipe.method != "ensemble":
         method_named(recipe.method)  # which fails at once without the research extra
     return recipe

@@ -1,4 +1,4 @@
-"""A comparison as tables, for a terminal and for the HTML report."""
+"""Presents a comparison as tables, for a terminal and for the HTML report."""
 
 from itertools import combinations
 
@@ -9,9 +9,10 @@ from .outcome import BASELINE, Comparison, interval
 
 Rows = list[dict[str, str]]
 
-_SHARES = ("accuracy", "precision", "recall", "f1")
-_ERRORS = ("mae", "rmse", "r2", "pearson")
-_CLASSES = {
+_CLASS_METRICS = ("accuracy", "precision", "recall", "f1")
+_SCORE_METRICS = ("mae", "rmse", "r2", "pearson")
+_DIFFERENCE_METRICS = ("accuracy", "f1", "mae", "pearson")
+_CLASS_DESCRIPTIONS = {
     "halves": "above or below the training mean",
     "bands": "low, middle and high, cut one standard deviation from the training mean",
     "extremes": "low or high, for the rows whose label is over one standard deviation from the training mean",
@@ -19,58 +20,50 @@ _CLASSES = {
 
 
 def main_metric(comparison: Comparison) -> str:
-    return "accuracy" if all(comparison.study.corpus.binary.values()) else "pearson"
+    return "accuracy" if all(comparison.dataset.corpus.binary.values()) else "pearson"
 
 
 def remarks(comparison: Comparison) -> list[str]:
-    study, design = comparison.study, comparison.design
-    amount = "Each row has its author's pooled score." if design.by_author else "Each text is scored alone."
-    found = [
-        f"{study.corpus.name}: {len(study.rows):,} rows by {len({each.key for each in study.rows}):,} authors, "
-        f"in {design.folds} folds split by author. {amount} In brackets are 95% intervals from resampling authors. "
+    """Return the paragraphs that stand above the tables. The first describes the data, and the rest are caveats."""
+    dataset, design = comparison.dataset, comparison.design
+    author_count = len({author.key for author in dataset.row_authors})
+    pooling = "Each row has its author's pooled score." if design.by_author else "Each text is scored alone."
+    paragraphs = [
+        f"{dataset.corpus.name}: {len(dataset.row_authors):,} rows by {author_count:,} authors, "
+        f"in {design.folds} folds split by author. {pooling} In brackets are 95% intervals from resampling authors. "
         "The baseline says the training mean, or the majority class."
     ]
     if design.shuffle:
-        found.append("The labels were SHUFFLED among the authors, so every method should be at chance.")
-    if any(study.corpus.binary.values()):
-        found.append("For yes/no labels, MAE, RMSE and R² are those of the chance of yes.")
-    if not all(study.corpus.binary.values()):
-        found.append(f"For labels on a scale, the classes are {_CLASSES[design.classes]}.")
-    return found + [f"{name}: {' '.join(each.remarks)}" for name, each in comparison.entrants.items() if each.remarks]
+        paragraphs.append("The labels were SHUFFLED among the authors, so every method should be at chance.")
+    if any(dataset.corpus.binary.values()):
+        paragraphs.append("For yes/no labels, MAE, RMSE and R² are those of the chance of yes.")
+    if not all(dataset.corpus.binary.values()):
+        paragraphs.append(f"For labels on a scale, the classes are {_CLASS_DESCRIPTIONS[design.classes]}.")
+    for name, run in comparison.runs.items():
+        if run.remarks:
+            paragraphs.append(f"{name}: {' '.join(run.remarks)}")
+    return paragraphs
 
 
 def tables(comparison: Comparison) -> dict[str, Rows]:
-    names, main = list(comparison.entrants), main_metric(comparison)
-    label = {name: f"{name} (has seen authors)" if comparison.entrants[name].seen_authors else name for name in names}
+    """Return the summary tables by their titles."""
+    metric = main_metric(comparison)
     return {
-        "Classes, mean over the traits": [{"method": label[n], **_cells(comparison.means[n], _SHARES)} for n in names],
-        "Scores, mean over the traits": [{"method": label[n], **_cells(comparison.means[n], _ERRORS)} for n in names],
-        "Paired differences": [
-            {
-                "methods": f"{label[a]} minus {label[b]}",
-                **_cells(comparison.difference(a, b), ("accuracy", "f1", "mae", "pearson"), "+"),
-            }
-            for a, b in combinations(names, 2)
-        ],
-        f"Each trait's {NAMES[main]}": [
-            {"trait": trait, **{label[name]: _cell(main, comparison.traits[name][trait][main]) for name in names}}
-            for trait in comparison.study.traits
-        ],
-        "Cost of all folds": [
-            {
-                "method": name,
-                "time": f"{each.seconds:,.0f} s",
-                "peak memory": f"{each.megabytes:,.0f} MB" if each.megabytes else "not known",
-            }
-            for name, each in comparison.entrants.items()
-            if name != BASELINE
-        ],
+        "Classes, mean over the traits": _mean_rows(comparison, _CLASS_METRICS),
+        "Scores, mean over the traits": _mean_rows(comparison, _SCORE_METRICS),
+        "Paired differences": _difference_rows(comparison),
+        f"Each trait's {NAMES[metric]}": _trait_rows(comparison, metric),
+        "Cost of all folds": _cost_rows(comparison),
     }
 
 
-def in_full(comparison: Comparison, name: str) -> list[Rows]:
-    own = comparison.traits[name]
-    return [[{"trait": trait, **_cells(own[trait], metrics)} for trait in own] for metrics in (_SHARES, _ERRORS)]
+def method_tables(comparison: Comparison, name: str) -> list[Rows]:
+    """Return all of one method's metrics for each trait, as a table for classes and a table for scores."""
+    by_trait = comparison.trait_metrics[name]
+    return [
+        [{"trait": trait, **_cells(values, metrics)} for trait, values in by_trait.items()]
+        for metrics in (_CLASS_METRICS, _SCORE_METRICS)
+    ]
 
 
 def as_text(comparison: Comparison) -> str:
@@ -78,11 +71,55 @@ def as_text(comparison: Comparison) -> str:
     return "\n\n".join([*remarks(comparison), *parts])
 
 
-def _cells(own: Measures, metrics: tuple[str, ...], sign: str = "") -> dict[str, str]:
-    return {NAMES[metric]: _cell(metric, own[metric], sign) for metric in metrics}
+def _display_name(comparison: Comparison, name: str) -> str:
+    return f"{name} (has seen authors)" if comparison.runs[name].seen_authors else name
+
+
+def _mean_rows(comparison: Comparison, metrics: tuple[str, ...]) -> Rows:
+    return [
+        {"method": _display_name(comparison, name), **_cells(means, metrics)}
+        for name, means in comparison.mean_metrics.items()
+    ]
+
+
+def _difference_rows(comparison: Comparison) -> Rows:
+    return [
+        {
+            "methods": f"{_display_name(comparison, first)} minus {_display_name(comparison, second)}",
+            **_cells(comparison.difference(first, second), _DIFFERENCE_METRICS, sign="+"),
+        }
+        for first, second in combinations(comparison.runs, 2)
+    ]
+
+
+def _trait_rows(comparison: Comparison, metric: str) -> Rows:
+    rows = []
+    for trait in comparison.dataset.traits:
+        row = {"trait": trait}
+        for name, by_trait in comparison.trait_metrics.items():
+            row[_display_name(comparison, name)] = _cell(metric, by_trait[trait][metric])
+        rows.append(row)
+    return rows
+
+
+def _cost_rows(comparison: Comparison) -> Rows:
+    return [
+        {
+            "method": name,
+            "time": f"{run.seconds:,.0f} s",
+            "peak memory": f"{run.megabytes:,.0f} MB" if run.megabytes else "not known",
+        }
+        for name, run in comparison.runs.items()
+        if name != BASELINE
+    ]
+
+
+def _cells(values: Measures, metrics: tuple[str, ...], sign: str = "") -> dict[str, str]:
+    return {NAMES[metric]: _cell(metric, values[metric], sign) for metric in metrics}
 
 
 def _cell(metric: str, resampled: Floats, sign: str = "") -> str:
+    """Format an estimate with its interval. With `sign="+"`, a positive estimate shows its sign too."""
     low, high = interval(resampled)
     if metric == "accuracy":
         return f"{resampled[0]:{sign}.1%} ({100 * low:.1f} to {100 * high:.1f})"

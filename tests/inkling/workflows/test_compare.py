@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from inkling.training.recipe import load_recipe
-from inkling.workflows.comparison import entrants, measures
-from inkling.workflows.comparison.study import Study
+from inkling.workflows.comparison import measures, runs
+from inkling.workflows.comparison.dataset import Dataset
 from tests import made_up
 from tests.made_up import write_csv
 from tests.support import CORPORA, require, run
@@ -20,8 +20,8 @@ METHODS = ["cues", "cnn", "probe", "behaviour"]
 
 @pytest.fixture
 def compare(command, backbone, tmp_path, monkeypatch):
-    """In this process, which spares each method its imports."""
-    monkeypatch.setattr(entrants, "run", entrants._timed)
+    """Run `compare` with every method in this process, which spares each one its imports."""
+    monkeypatch.setattr(runs, "run_in_subprocess", runs._timed_run)
     made_up.write_recipe(tmp_path / "ensemble.toml", backbone, "members = 1").write_text(
         (tmp_path / "ensemble.toml").read_text().replace("epochs = 2", "epochs = 0")
     )
@@ -30,10 +30,10 @@ def compare(command, backbone, tmp_path, monkeypatch):
     def call(data, methods, *options):
         table = write_csv(tmp_path / "data.csv", data) if isinstance(data, list) else data
         names = [made_up.write_method(tmp_path, m, backbone).name if m in METHODS else str(m) for m in methods]
-        found = json.loads(
+        by_method = json.loads(
             command("compare", table, "--methods", ",".join(names), "--format", "json", "--folds", 3, *options)
         )
-        return {name.removesuffix(".toml"): each for name, each in found.items()}
+        return {name.removesuffix(".toml"): reported for name, reported in by_method.items()}
 
     return call
 
@@ -47,32 +47,32 @@ def test_the_command_prints_tables_and_writes_a_report_with_the_tree(tmp_path, p
     assert " MB" in done.stdout
     page.set_content((tmp_path / "inkling-comparison.html").read_text())
     assert "<i>.csv" in page.get_by_role("heading", level=1).inner_text()
-    assert page.evaluate("[...document.images].map((each) => each.naturalWidth > 0)") == [True] * 4
+    assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
 
 
 def test_every_method_finds_a_planted_signal_in_classes(compare):
     rows = [
         row | {"age": 20 + 30 * (row["cOPN"] == "y") + n % 40} for n, row in enumerate(made_up.planted_yes_no(150, 1))
     ]
-    found = compare(rows, METHODS)
-    assert list(found) == [*METHODS, "baseline"]
+    by_method = compare(rows, METHODS)
+    assert list(by_method) == [*METHODS, "baseline"]
     for name in METHODS:
-        own = found[name]
-        assert own["mean"] == own["traits"]["openness"]
-        assert own["mean"].keys() == {"pearson", "accuracy", "precision", "recall", "f1", "mae", "rmse", "r2"}
-        low, high = own["intervals"]["mean"]["accuracy"]
-        assert 0.55 < low < own["mean"]["accuracy"] < high
-        assert own["differences"]["baseline"]["intervals"]["accuracy"][0] > 0
+        reported = by_method[name]
+        assert reported["mean"] == reported["traits"]["openness"]
+        assert reported["mean"].keys() == {"pearson", "accuracy", "precision", "recall", "f1", "mae", "rmse", "r2"}
+        low, high = reported["intervals"]["mean"]["accuracy"]
+        assert 0.55 < low < reported["mean"]["accuracy"] < high
+        assert reported["differences"]["baseline"]["intervals"]["accuracy"][0] > 0
 
 
 def test_with_shuffled_labels_every_method_is_at_chance(compare):
     """Each author has a signature, so a method that saw an author on both sides of a split would score high."""
-    found = compare(made_up.planted(150, 3), [*METHODS, "ensemble.toml"], "--shuffle")
-    assert len(found) == 6
-    for own in found.values():
-        assert abs(own["mean"]["pearson"]) < 0.14  # three standard errors, for 150 authors and three traits
-        assert abs(own["mean"]["accuracy"] - 0.5) < 0.08
-        assert own["mean"]["r2"] < 0.02
+    by_method = compare(made_up.planted(150, 3), [*METHODS, "ensemble.toml"], "--shuffle")
+    assert len(by_method) == 6
+    for reported in by_method.values():
+        assert abs(reported["mean"]["pearson"]) < 0.14  # three standard errors, for 150 authors and three traits
+        assert abs(reported["mean"]["accuracy"] - 0.5) < 0.08
+        assert reported["mean"]["r2"] < 0.02
 
 
 def test_pooling_an_authors_texts_helps(compare):
@@ -84,8 +84,8 @@ def test_pooling_an_authors_texts_helps(compare):
 
 
 def test_a_bundle_that_has_seen_the_authors_says_so(compare, planted, tiny, tmp_path):
-    own = compare(made_up.planted(30, 1) + made_up.planted(10, 2), [tiny])[str(tiny)]
-    assert (own["seen_authors"], "TRAINED ON 30" in own["remarks"][1]) == (30, True)
+    reported = compare(made_up.planted(30, 1) + made_up.planted(10, 2), [tiny])[str(tiny)]
+    assert (reported["seen_authors"], "TRAINED ON 30" in reported["remarks"][1]) == (30, True)
     assert "(has seen authors)" in (tmp_path / "inkling-comparison.html").read_text()
     assert compare(made_up.planted(30, 2), [tiny])[str(tiny)]["seen_authors"] == 0
 
@@ -100,28 +100,32 @@ def test_mbti_types_are_four_labels_that_the_text_may_not_give_away(compare, com
     traits = compare(rows, ["cues"])["cues"]["traits"]
     assert list(traits) == ["mbti_extraversion", "mbti_intuition", "mbti_thinking", "mbti_judging"]
     assert traits["mbti_intuition"]["accuracy"] > 0.9
-    study = Study.load([tmp_path / "data.csv"], None, load_recipe("cues"), by_author=False)
-    assert [author.labels["mbti_intuition"] for author in study.rows] == ["N" in each for each in types]
-    assert not any(each.lower() in author.texts[0].lower() for each, author in zip(types, study.rows, strict=True))
+    dataset = Dataset.load([tmp_path / "data.csv"], None, load_recipe("cues"), by_author=False)
+    assert [author.labels["mbti_intuition"] for author in dataset.row_authors] == ["N" in letters for letters in types]
+    assert not any(
+        letters.lower() in author.texts[0].lower() for letters, author in zip(types, dataset.row_authors, strict=True)
+    )
     with pytest.raises(CommandError, match="only `compare`"):
         command("train", tmp_path / "data.csv", "--output", tmp_path / "bundle")
 
 
 def test_friends_is_split_by_character_whatever_the_spelling():
     require(CORPORA.is_dir(), "the corpora are not in ../shared/data")
-    study = Study.load([CORPORA / "friends" / "friends-personality.csv"], None, load_recipe("cues"), by_author=False)
-    ross = [author for author in study.rows if author.key == ("author", "ross")]
-    assert (len(ross), len({study.fold_of[each] for each in ross})) == (90, 1)
-    assert len({each.labels["openness"] for each in ross}) == 2  # each scene keeps its own labels
-    assert not any("<b" in author.texts[0] for author in study.rows)
+    dataset = Dataset.load(
+        [CORPORA / "friends" / "friends-personality.csv"], None, load_recipe("cues"), by_author=False
+    )
+    ross = [author for author in dataset.row_authors if author.key == ("author", "ross")]
+    assert (len(ross), len({dataset.fold_of[scene] for scene in ross})) == (90, 1)
+    assert len({scene.labels["openness"] for scene in ross}) == 2  # each scene keeps its own labels
+    assert not any("<b" in author.texts[0] for author in dataset.row_authors)
 
 
 def test_behaviour_runs_on_wassas_authors(compare):
     require(CORPORA.is_dir(), "the corpora are not in ../shared/data")
     dev, gold = (next(CORPORA.glob(f"wassa2022/{name}_dev_*")) for name in ("messages", "goldstandard"))
-    own = compare(dev, ["behaviour"], "--gold", gold, "--classes", "extremes")["behaviour"]
-    assert (len(own["traits"]), len(own["top_features"])) == (9, 9)
-    assert not any("columns" in remark for remark in own["remarks"])
+    reported = compare(dev, ["behaviour"], "--gold", gold, "--classes", "extremes")["behaviour"]
+    assert (len(reported["traits"]), len(reported["top_features"])) == (9, 9)
+    assert not any("columns" in remark for remark in reported["remarks"])
 
 
 def test_a_fault_is_named_before_anything_runs(compare):
@@ -136,9 +140,9 @@ def test_a_fault_is_named_before_anything_runs(compare):
 def test_the_metrics_are_scikit_learns(pairs, count):
     said, truth = np.array([(0, 0), (0, 1), *pairs]).T % count * 1.0
     authors = [n // 2 for n in range(len(said))]
-    found = measures.of_classes(said, truth, count, authors) | measures.of_scores(said, 0 * said, truth, authors)
+    by_method = measures.of_classes(said, truth, count, authors) | measures.of_scores(said, 0 * said, truth, authors)
     how = {"average": "binary"} if count == 2 else {"average": "macro", "labels": [0, 1, 2]}
     *each, _ = metrics.precision_recall_fscore_support(truth, said, zero_division=0, **how)
     errors = [f(truth, said) for f in (metrics.mean_absolute_error, metrics.root_mean_squared_error, metrics.r2_score)]
     wanted = [metrics.accuracy_score(truth, said), *each, *errors]
-    assert [found[name][0] for name in list(measures.NAMES)[:-1]] == pytest.approx(wanted)
+    assert [by_method[name][0] for name in list(measures.NAMES)[:-1]] == pytest.approx(wanted)

@@ -105,7 +105,7 @@ def test_a_rows_scores_depend_neither_on_the_other_rows_nor_on_the_number_of_thr
 def test_rows_are_scored_as_they_come(tiny):
     endless = (Record(str(number), ESSAY, "") for number in itertools.count())
     first = itertools.islice(Predictor(Bundle.open(tiny), 500, Options()).predict(endless), 30)
-    assert [each.record.id for each in first] == [str(number) for number in range(30)]
+    assert [prediction.record.id for prediction in first] == [str(number) for number in range(30)]
 
 
 def test_the_effect_of_demographics_is_a_column_on_request(command, table, tiny, tiny_scorer):
