@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from inkling.workflows.comparison import measures, report
-from inkling.workflows.comparison.outcome import Design, compare, interval
+from inkling.evaluation.metrics import EVEN_CHANCE, class_metrics, interval, yes_or_no
+from inkling.workflows.comparison import report
+from inkling.workflows.comparison.outcome import Design, compare
 
 from . import corpora
 
@@ -17,9 +18,9 @@ if __name__ == "__main__":  # each method's process imports this module
     labels = comparison.dataset.labels[1::2]  # [authors, traits], of the 2nd, 4th, 6th and so on
     authors = range(len(labels))
     for name, run in comparison.runs.items():
-        predicted = (run.predicted[1::2] > 0.5) * 1.0
+        predicted = yes_or_no(run.predicted[1::2], EVEN_CHANCE)
         by_trait = [
-            measures.of_classes(predicted_classes, true_classes, 2, authors)["accuracy"]
+            class_metrics(predicted_classes, true_classes, 2, authors)["accuracy"]
             for predicted_classes, true_classes in zip(predicted.T, labels.T, strict=True)
         ]
         accuracy = np.mean(by_trait, axis=0)  # [1 + resamples]

@@ -11,12 +11,13 @@ import numpy as np
 
 from ...core.errors import InklingError
 from ...core.traits import Floats
+from ...evaluation import metrics
+from ...evaluation.metrics import EVEN_CHANCE, METRIC_NAMES, Classes, Metrics, interval
 from ...methods.catalogue import method_named
 from ...scoring.bundle import MANIFEST_FILE, Bundle
 from ...training.recipe import BUILT_IN, Recipe, load_recipe
-from . import measures, runs
+from . import runs
 from .dataset import Dataset
-from .measures import Classes, Measures
 from .runs import Run
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ class Comparison:
     runs: dict[str, Run]  # by the method's name
 
     @cached_property
-    def trait_metrics(self) -> dict[str, dict[str, Measures]]:
+    def trait_metrics(self) -> dict[str, dict[str, Metrics]]:
         """Return the metrics by method, and then by trait."""
         return {
             name: {trait: self._measure(name, column) for column, trait in enumerate(self.dataset.traits)}
@@ -50,16 +51,16 @@ class Comparison:
         }
 
     @cached_property
-    def mean_metrics(self) -> dict[str, Measures]:
+    def mean_metrics(self) -> dict[str, Metrics]:
         """Return each method's metrics, averaged over the traits."""
         means = {}
         for name, by_trait in self.trait_metrics.items():
             means[name] = {
-                metric: np.mean([values[metric] for values in by_trait.values()], axis=0) for metric in measures.NAMES
+                metric: np.mean([values[metric] for values in by_trait.values()], axis=0) for metric in METRIC_NAMES
             }
         return means
 
-    def difference(self, name: str, other: str) -> Measures:
+    def difference(self, name: str, other: str) -> Metrics:
         """Subtract one method's mean metrics from another's, resample by resample: a paired bootstrap."""
         return {metric: values - self.mean_metrics[other][metric] for metric, values in self.mean_metrics[name].items()}
 
@@ -87,25 +88,29 @@ class Comparison:
             "top_features": {finding.trait: finding.features for finding in run.findings},
         }
 
-    def _measure(self, name: str, column: int) -> Measures:
+    def _measure(self, name: str, column: int) -> Metrics:
         """Compute one method's metrics for the trait in one column of the labels."""
         dataset, run = self.dataset, self.runs[name]
         predicted = run.predicted[:, column]  # [rows]
         labels = dataset.labels[:, column]  # [rows]
         authors = [author.key for author in dataset.row_authors]
         if dataset.corpus.binary[dataset.traits[column]]:
-            predicted_classes, true_classes, class_count = (predicted > 0.5) * 1.0, labels, 2
+            predicted_classes = metrics.yes_or_no(predicted, EVEN_CHANCE)
+            true_classes = labels
+            class_count = 2
         else:
             mean = dataset.training_means[:, column]
             deviation = dataset.training_deviations[:, column]
-            predicted_classes, true_classes, class_count = measures.cut(
+            predicted_classes, true_classes, class_count = metrics.cut_into_classes(
                 predicted, labels, mean, deviation, self.design.classes
             )
             if name == BASELINE:
                 predicted_classes = self._majority_classes(true_classes, class_count)
-        of_classes = measures.of_classes(predicted_classes, true_classes, class_count, authors)
-        of_scores = measures.of_scores(predicted, run.training_means[:, column], labels, authors)
-        return of_classes | of_scores
+        return {
+            **metrics.class_metrics(predicted_classes, true_classes, class_count, authors),
+            **metrics.error_metrics(predicted, labels, authors),
+            "pearson": metrics.centred_correlations(predicted, run.training_means[:, column], labels, authors),
+        }
 
     def _majority_classes(self, true_classes: Floats, class_count: int) -> Floats:
         """Return, for each row, the commonest class in the other folds: [rows]."""
@@ -117,15 +122,11 @@ class Comparison:
         return np.asarray(np.argmax(counts, axis=1)[row_folds], float)
 
 
-def interval(resampled: Floats) -> list[float]:
-    return [round(float(end), 4) for end in np.percentile(resampled[1:], [2.5, 97.5])]
-
-
-def _estimates(by_metric: Measures) -> dict[str, float]:
+def _estimates(by_metric: Metrics) -> dict[str, float]:
     return {metric: round(float(resampled[0]), 4) for metric, resampled in by_metric.items()}
 
 
-def _intervals(by_metric: Measures) -> dict[str, list[float]]:
+def _intervals(by_metric: Metrics) -> dict[str, list[float]]:
     return {metric: interval(resampled) for metric, resampled in by_metric.items()}
 
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...core.traits import Floats
+from ...evaluation.metrics import METRIC_NAMES, interval
 from ...evaluation.plots import ACCENT, GREY, STYLE, WASH, svg_of
-from .measures import NAMES
-from .outcome import BASELINE, Comparison, interval
+from .outcome import BASELINE, Comparison
 
 _STYLE = STYLE | {"text.parse_math": False}
 _COLUMNS = 3
@@ -33,7 +33,7 @@ def overview(comparison: Comparison) -> str:
     figure = Figure((10, 0.6 + 0.3 * len(comparison.runs)), layout="constrained")
     for axes, metric in zip(figure.subplots(1, 3, sharey=True), ("accuracy", "pearson", "rmse"), strict=True):
         by_method = {name: means[metric] for name, means in comparison.mean_metrics.items()}
-        _dot_plot(axes, by_method, f"Mean {NAMES[metric]}")
+        _dot_plot(axes, by_method, f"Mean {METRIC_NAMES[metric]}")
     return svg_of(figure)
 
 
@@ -45,6 +45,6 @@ def by_trait(comparison: Comparison, metric: str) -> str:
     for index, trait in enumerate(traits):
         axes = figure.add_subplot(rows, _COLUMNS, index + 1, title=trait.replace("_", " "))
         by_method = {name: comparison.trait_metrics[name][trait][metric] for name in comparison.runs}
-        _dot_plot(axes, by_method, NAMES[metric])
+        _dot_plot(axes, by_method, METRIC_NAMES[metric])
         axes.tick_params(labelleft=index % _COLUMNS == 0)
     return svg_of(figure)

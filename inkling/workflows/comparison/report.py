@@ -3,9 +3,9 @@
 from itertools import combinations
 
 from ...core.traits import Floats
+from ...evaluation.metrics import METRIC_NAMES, Metrics, interval
 from ...files.text_table import text_table
-from .measures import NAMES, Measures
-from .outcome import BASELINE, Comparison, interval
+from .outcome import BASELINE, Comparison
 
 Rows = list[dict[str, str]]
 
@@ -52,7 +52,7 @@ def tables(comparison: Comparison) -> dict[str, Rows]:
         "Classes, mean over the traits": _mean_rows(comparison, _CLASS_METRICS),
         "Scores, mean over the traits": _mean_rows(comparison, _SCORE_METRICS),
         "Paired differences": _difference_rows(comparison),
-        f"Each trait's {NAMES[metric]}": _trait_rows(comparison, metric),
+        f"Each trait's {METRIC_NAMES[metric]}": _trait_rows(comparison, metric),
         "Cost of all folds": _cost_rows(comparison),
     }
 
@@ -114,8 +114,8 @@ def _cost_rows(comparison: Comparison) -> Rows:
     ]
 
 
-def _cells(values: Measures, metrics: tuple[str, ...], sign: str = "") -> dict[str, str]:
-    return {NAMES[metric]: _cell(metric, values[metric], sign) for metric in metrics}
+def _cells(values: Metrics, metrics: tuple[str, ...], sign: str = "") -> dict[str, str]:
+    return {METRIC_NAMES[metric]: _cell(metric, values[metric], sign) for metric in metrics}
 
 
 def _cell(metric: str, resampled: Floats, sign: str = "") -> str:

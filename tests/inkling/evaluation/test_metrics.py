@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import pearsonr
+from sklearn import metrics as sklearn_metrics
 
-from inkling.evaluation.metrics import Scored, correlations, measure, with_interval
+from inkling.evaluation.metrics import Scored, class_metrics, correlations, error_metrics, measure, with_interval
 from inkling.files.labels import Labels
 
 
@@ -42,3 +43,25 @@ def test_saying_each_folds_training_mean_scores_zero_not_below():
     figures = measure({"a": Scored(means, means, none, none)}, {"a": Labels(labels, False)}, range(50))
     assert np.corrcoef(means, labels)[0, 1] < -0.1
     assert figures.traits["a"].correlation.r == 0
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=3, max_size=30), st.sampled_from([2, 3]))
+def test_the_metrics_are_scikit_learns_with_and_without_resampling(pairs, class_count):
+    predicted, truth = np.array([(0, 0), (0, 1), *pairs], float).T % class_count
+    averaging = {"average": "binary"} if class_count == 2 else {"average": "macro", "labels": [0, 1, 2]}
+    precision, recall, f1, _ = sklearn_metrics.precision_recall_fscore_support(
+        truth, predicted, zero_division=0, **averaging
+    )
+    expected = {
+        "accuracy": sklearn_metrics.accuracy_score(truth, predicted),
+        "precision": precision,
+        "recall": recall,
+        "f1": f1,
+        "mae": sklearn_metrics.mean_absolute_error(truth, predicted),
+        "rmse": sklearn_metrics.root_mean_squared_error(truth, predicted),
+        "r2": sklearn_metrics.r2_score(truth, predicted),
+    }
+    for authors in ([row // 2 for row in range(len(truth))], None):
+        metrics = class_metrics(predicted, truth, class_count, authors) | error_metrics(predicted, truth, authors)
+        assert {name: values[0] for name, values in metrics.items()} == pytest.approx(expected)

@@ -1,15 +1,11 @@
 import json
 from random import Random
 
-import numpy as np
 import pytest
 from django.core.management.base import CommandError
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from sklearn import metrics
 
 from inkling.training.recipe import load_recipe
-from inkling.workflows.comparison import measures, runs
+from inkling.workflows.comparison import runs
 from inkling.workflows.comparison.dataset import Dataset
 from tests import made_up
 from tests.made_up import write_csv
@@ -133,16 +129,3 @@ def test_a_fault_is_named_before_anything_runs(compare):
         compare(made_up.planted(20, 1), ["cues", "cuse"])
     with pytest.raises(CommandError, match="overwrite"):
         compare(made_up.planted(20, 1), ["cues"], "--output", "data.csv")
-
-
-@settings(max_examples=15)
-@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=3, max_size=30), st.sampled_from([2, 3]))
-def test_the_metrics_are_scikit_learns(pairs, count):
-    said, truth = np.array([(0, 0), (0, 1), *pairs]).T % count * 1.0
-    authors = [n // 2 for n in range(len(said))]
-    by_method = measures.of_classes(said, truth, count, authors) | measures.of_scores(said, 0 * said, truth, authors)
-    how = {"average": "binary"} if count == 2 else {"average": "macro", "labels": [0, 1, 2]}
-    *each, _ = metrics.precision_recall_fscore_support(truth, said, zero_division=0, **how)
-    errors = [f(truth, said) for f in (metrics.mean_absolute_error, metrics.root_mean_squared_error, metrics.r2_score)]
-    wanted = [metrics.accuracy_score(truth, said), *each, *errors]
-    assert [by_method[name][0] for name in list(measures.NAMES)[:-1]] == pytest.approx(wanted)
