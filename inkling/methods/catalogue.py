@@ -9,6 +9,13 @@ from ..scoring.bundle import Bundle
 from ..scoring.scorer import Scorer
 from .method import Method
 
+# Each method's module and class. They are imported only when asked for, because some need optional packages.
+_METHODS = {
+    "cues": (".cues", "Cues"),
+    "cnn": (".cnn", "Cnn"),
+    "probe": (".probe", "Probe"),
+    "behaviour": (".behaviour", "Behaviour"),
+}
 _RESEARCH_PACKAGES = ("c50py", "empath", "gensim", "textblob")
 
 
@@ -28,9 +35,11 @@ def needing_research_extra() -> Iterator[None]:
 
 
 def method_named(name: str) -> type[Method]:
+    module_name, class_name = _METHODS[name]
     with needing_research_extra():
-        found: type[Method] = getattr(import_module(f"{__package__}.{name}"), name.capitalize())
-    return found
+        module = import_module(module_name, __package__)
+    method_class: type[Method] = getattr(module, class_name)
+    return method_class
 
 
 def open_scorer(bundle: Bundle, threads: int = 0, callers: int = 1) -> Scorer:

@@ -6,6 +6,7 @@ import json
 import struct
 import sys
 from datetime import datetime
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -15,10 +16,11 @@ from hypothesis import strategies as st
 from sklearn import ensemble
 
 from inkling.core.errors import InklingError
-from inkling.methods import fitted, learners, lexicons, posts, style, unusual
+from inkling.methods import catalogue, fitted, learners, lexicons, posts, style, unusual
 from inkling.methods.cues import Cues
 from inkling.methods.method import TrainingSet, word_windower
 from inkling.methods.vectors import Vectors
+from inkling.scoring.bundle import MethodName
 from inkling.training.recipe import load_recipe
 from tests import made_up
 from tests.made_up import DIARY, ESSAY, PLANS, write_csv
@@ -189,6 +191,10 @@ def test_a_time_is_read_in_each_form(time):
     assert {posts.parse_time(cell, "") for cell in cells} == {time}
     with pytest.raises(InklingError, match="time_format"):
         posts.parse_time(time.strftime("%d/%m/%Y"), "")
+
+
+def test_the_catalogue_has_every_method_that_a_recipe_may_name():
+    assert {"ensemble", *catalogue._METHODS} == set(get_args(MethodName))
 
 
 def test_a_method_without_its_extra_says_what_to_install(command, tmp_path, monkeypatch):
