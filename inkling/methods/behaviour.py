@@ -37,7 +37,7 @@ _CUES = ("I, me, my", "We, us, our", "You, your", "He and she", "They, them", "Q
 
 
 class Behaviour(FeatureMethod):
-    SOURCES = ("behaviour.py", *style.SOURCES)
+    version = 1  # it also covers `style`, `data/words.toml` and `core.text.words`
     per_author = True
 
     @classmethod

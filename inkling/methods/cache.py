@@ -56,12 +56,11 @@ def load_or_compute(key: str, compute: Callable[[], Arrays]) -> Arrays:
 
 def features(method: Method, identity: str, windows: Sequence[Window]) -> Floats:
     """Return `method.read` of each window: [windows, features]. `identity` is a hash of the method's configuration."""
-    code = [(Path(__file__).parent / name).read_bytes() for name in method.SOURCES]
     chunks = []
     with tqdm(desc="Reading", total=len(windows), unit="window", delay=2, disable=None, leave=False) as bar:
         for start in range(0, len(windows), _WINDOWS_PER_FILE):
             chunk = windows[start : start + _WINDOWS_PER_FILE]
-            key = digest(identity, code, [window.text for window in chunk])
+            key = digest(identity, method.version, [window.text for window in chunk])
             chunks.append(load_or_compute(key, partial(_read_windows, method, chunk))["read"])
             bar.update(len(chunk))
     return np.concatenate(chunks)

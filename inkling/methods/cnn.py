@@ -38,7 +38,7 @@ _SENTENCE_GAP = [convolution.PADDING] * (convolution.MAX_NGRAM - 1)  # so that n
 
 
 class Cnn(Method):
-    SOURCES = Cues.SOURCES
+    version = Cues.version  # its `read` is that of `Cues`
 
     def __init__(self, settings: dict[str, Any], tables: Arrays) -> None:
         super().__init__(settings, tables)

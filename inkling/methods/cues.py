@@ -41,7 +41,7 @@ _SEGMENT_WORDS = 50
 
 
 class Cues(FeatureMethod):
-    SOURCES = ("cues.py", *style.SOURCES)
+    version = 1  # it also covers `style`, `data/words.toml` and `core.text.words`
 
     @classmethod
     def prepare(cls, recipe: "Recipe", authors: Sequence["Author"]) -> Self:

@@ -54,7 +54,7 @@ class Method(ABC):
     returned by `fit` and passed to `predict`, so one instance serves every fold. A bundle keeps all three.
     """
 
-    SOURCES: ClassVar[tuple[str, ...]]  # the files that decide what `read` gives, for the cache
+    version: ClassVar[int]  # part of the cache's key: raise it whenever `read` would give something else for a window
     per_author: ClassVar[bool] = False  # it always reads all of an author's rows, however short each is
 
     def __init__(self, settings: dict[str, Any], tables: Arrays) -> None:

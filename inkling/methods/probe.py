@@ -23,7 +23,7 @@ _MAX_TOKENS = 400
 
 
 class Probe(FeatureMethod):
-    SOURCES = ("probe.py",)
+    version = 1
 
     def __init__(self, settings: dict[str, Any], tables: Arrays) -> None:
         folder = fetch(settings["source"], settings["revision"])

@@ -1,4 +1,7 @@
-"""Counts the cues that need no model: word lists, sentiment, long words and punctuation."""
+"""Counts the cues that need no model: word lists, sentiment, long words and punctuation.
+
+The counts are cached, so a change to them or to `data/words.toml` needs a new `version` of `Cues` and of `Behaviour`.
+"""
 
 import re
 import tomllib
@@ -10,7 +13,6 @@ from pathlib import Path
 
 from ..core.text import words
 
-SOURCES = ("style.py", "data/words.toml", "../scoring/text.py")
 EMOTICON = re.compile(r"(?<!\S)(?:[:;=8][-o^']?[()\[\]DPpOo/|*]+|<3+|\^_*\^|-_+-|[xX]D+)(?!\w)|[\u2639\u263a\u2764\U0001f300-\U0001faff]")  # fmt: skip  # noqa: E501
 _MARKS = {
     "Question marks": re.compile(r"\?+"),

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from sklearn import ensemble
 
 from inkling.core.errors import InklingError
-from inkling.methods import catalogue, fitted, learners, lexicons, posts, style, unusual
+from inkling.methods import cache, catalogue, fitted, learners, lexicons, posts, style, unusual
 from inkling.methods.cues import Cues
 from inkling.methods.method import TrainingSet, word_windower
 from inkling.methods.vectors import Vectors
@@ -128,6 +128,16 @@ def test_any_text_has_finite_cues(text):
         np.isfinite(cues.read(window)).all()
         for window in word_windower(16).cut(f"a {text}".encode(errors="ignore").decode())
     )
+
+
+def test_cached_features_are_read_again_only_by_a_new_version_of_the_method(tmp_path, monkeypatch):
+    monkeypatch.setenv("INKLING_CACHE_DIR", str(tmp_path))
+    method, windows = Cues({"lexicon": {}}, {}), word_windower(192).cut(DIARY)
+    cached = cache.features(method, "identity", windows)
+    monkeypatch.setattr(Cues, "read", lambda *_: np.zeros(1))
+    assert np.array_equal(cache.features(method, "identity", windows), cached)
+    monkeypatch.setattr(Cues, "version", Cues.version + 1)
+    assert cache.features(method, "identity", windows).shape == (len(windows), 1)
 
 
 def test_features_are_computed_once(command, backbone, tmp_path, monkeypatch):
