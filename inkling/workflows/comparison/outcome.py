@@ -159,8 +159,18 @@ def compare(paths: list[Path], gold: Path | None, names: Sequence[str], design: 
 
 
 def _loading_method(recipes: list[Recipe]) -> str:
-    """Name the method by whose rules the rows are loaded."""
-    return "behaviour" if {recipe.method for recipe in recipes} == {"behaviour"} else "ensemble"
+    """Name the method by whose rules the rows are loaded.
+
+    A `per_author` method keeps a row with no word in it, such as an emoticon. Every method must get the same rows, so
+    its rules hold only if all of them are of that kind.
+    """
+    if recipes and all(_is_per_author(recipe) for recipe in recipes):
+        return recipes[0].method
+    return "ensemble"
+
+
+def _is_per_author(recipe: Recipe) -> bool:
+    return recipe.method != "ensemble" and method_named(recipe.method).per_author
 
 
 def _open_method(name: str) -> Recipe | Bundle:
