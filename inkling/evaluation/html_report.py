@@ -5,11 +5,14 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
+from ..files.text_table import column_names
+
 
 def html_report(kind: str, **context: object) -> str:
     """Render the template `reports/<kind>.html`."""
     loader = FileSystemLoader(Path(__file__).with_name("reports"))
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
+    environment.filters["column_names"] = column_names
     environment.filters["data_url"] = _data_url
     return environment.get_template(f"{kind}.html").render(context)
 
