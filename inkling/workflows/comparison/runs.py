@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ...core.demographics import Demographics
 from ...core.errors import InklingError, InputError
 from ...core.traits import Floats
 from ...files.records import Record
@@ -79,8 +80,8 @@ def _cross_validate_recipe(dataset: Dataset, recipe: Recipe) -> Run:
     # The dataset has the demographics that any of the methods reads, and this one may see only its recipe's.
     fold_of: dict[Author, int] = {}
     for author in dataset.corpus.authors:
-        demographics = {name: value for name, value in author.demographics.items() if name in recipe.fields}
-        fold_of[replace(author, demographics=demographics)] = dataset.fold_of[author]
+        visible: Demographics = {name: value for name, value in author.demographics.items() if name in recipe.fields}
+        fold_of[replace(author, demographics=visible)] = dataset.fold_of[author]
     authors = list(fold_of)
 
     with TemporaryDirectory() as folder:
