@@ -1,4 +1,4 @@
-"""Finding the code for a recipe or a bundle."""
+"""Finds the code for the method that a recipe or a bundle names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,15 +9,24 @@ from ..scoring.bundle import Bundle
 from ..scoring.scorer import Scorer
 from .method import Method
 
-_RESEARCH = ("c50py", "empath", "gensim", "textblob")
+# Each method's module and class. They are imported only when asked for, because some need optional packages.
+_METHODS = {
+    "cues": (".cues", "Cues"),
+    "cnn": (".cnn", "Cnn"),
+    "probe": (".probe", "Probe"),
+    "behaviour": (".behaviour", "Behaviour"),
+}
+_RESEARCH_PACKAGES = ("c50py", "empath", "gensim", "textblob")
 
 
 @contextmanager
-def needing_research() -> Iterator[None]:
+def needing_research_extra() -> Iterator[None]:
+    """Turn the failed import of an optional package into an error that says what to install."""
     try:
         yield
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _RESEARCH:
+        package = (error.name or "").partition(".")[0]
+        if package not in _RESEARCH_PACKAGES:
             raise
         raise InklingError(
             f"This method needs {error.name}, from Inkling's research extra. "
@@ -26,9 +35,11 @@ def needing_research() -> Iterator[None]:
 
 
 def method_named(name: str) -> type[Method]:
-    with needing_research():
-        found: type[Method] = getattr(import_module(f"{__package__}.{name}"), name.capitalize())
-    return found
+    module_name, class_name = _METHODS[name]
+    with needing_research_extra():
+        module = import_module(module_name, __package__)
+    method_class: type[Method] = getattr(module, class_name)
+    return method_class
 
 
 def open_scorer(bundle: Bundle, threads: int = 0, callers: int = 1) -> Scorer:
