@@ -1,4 +1,4 @@
-"""The application that `serve` runs, once it has set Django up."""
+"""`serve` runs this ASGI application, once it has set Django up."""
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import CookieMiddleware

@@ -1,15 +1,15 @@
-"""The Celery application, for a site with Redis. A message holds an id, never a text."""
+"""A site with Redis sends its jobs through Celery. A message holds a row's id, never a text."""
 
 from celery import Celery
 from django.conf import settings
 
-TASK = "inkling.take"
-URGENT, BULK = "inkling.urgent", "inkling.bulk"
+TASK_NAME = "inkling.take"
+URGENT_QUEUE, BULK_QUEUE = "inkling.urgent", "inkling.bulk"
 
 app = Celery("inkling", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
-    task_queues={URGENT: {}, BULK: {}},
-    task_default_queue=URGENT,
+    task_queues={URGENT_QUEUE: {}, BULK_QUEUE: {}},
+    task_default_queue=URGENT_QUEUE,
     task_ignore_result=True,
     task_acks_late=True,
     task_reject_on_worker_lost=True,

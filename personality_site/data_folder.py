@@ -1,4 +1,4 @@
-"""The folder that holds the SQLite database and the secret key."""
+"""The data folder holds the SQLite database and the secret key."""
 
 import os
 import secrets
@@ -14,22 +14,28 @@ _SECRET_KEY = PATH / "secret-key"
 
 
 def prepare() -> None:
-    """Create what is missing, and leave all of it to its owner alone, as a restored backup may not be."""
+    """Create what is missing, and make everything private to its owner, which a restored backup may not be."""
     PATH.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for path in [_SECRET_KEY] if os.environ.get("DATABASE_URL") else [_SECRET_KEY, DATABASE]:
+    files = [_SECRET_KEY]
+    if not os.environ.get("DATABASE_URL"):
+        files.append(DATABASE)
+    for path in files:
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)
     for path in (PATH, _SECRET_KEY, *PATH.glob(f"{DATABASE.name}*")):
-        # A folder such as /tmp, or a volume that another user owns, is not ours to close.
+        # A folder such as /tmp, or a volume that another user owns, is not ours to make private.
         with suppress(PermissionError, FileNotFoundError):
-            if (mode := path.stat().st_mode) & 0o077 and not mode & stat.S_ISVTX:
+            mode = path.stat().st_mode
+            is_open_to_others = mode & 0o077
+            is_sticky = mode & stat.S_ISVTX
+            if is_open_to_others and not is_sticky:
                 path.chmod(mode & 0o700)
     if not secret_key():
         _SECRET_KEY.write_text(secrets.token_urlsafe(50))
 
 
 def secret_key() -> str:
-    """Empty until `prepare` has run. Django refuses to sign anything with an empty key."""
+    """Return the stored key, which is empty until `prepare` has run. Django signs nothing with an empty key."""
     try:
         return _SECRET_KEY.read_text().strip()
     except OSError:

@@ -1,4 +1,4 @@
-"""Reading the environment variables. One that makes no sense stops the start, and is named."""
+"""Environment variables are parsed here. An invalid value stops the start with a message that names the variable."""
 
 import os
 import re
@@ -13,35 +13,41 @@ from limits import RateLimitItem, parse_many
 Value = TypeVar("Value")
 
 
-def read(name: str, parse: Callable[[str], Value], wanted: str, default: str = "") -> Value | None:
-    """The message never quotes the value, which may hold a password."""
+def read(name: str, parse: Callable[[str], Value], expected: str, default: str = "") -> Value | None:
+    """Parse a variable, or return None if it is unset and has no default.
+
+    The error says what was `expected` and never quotes the value, which may hold a password.
+    """
+    value = os.environ.get(name, "").strip() or default
+    if not value:
+        return None
     try:
-        return parse(value) if (value := os.environ.get(name, "").strip() or default) else None
+        return parse(value)
     except (ValueError, KeyError):
-        raise SystemExit(f"{name} must be {wanted}.") from None
+        raise SystemExit(f"{name} must be {expected}.") from None
 
 
-def _need(condition: object) -> None:
+def _require(condition: object) -> None:
     if not condition:
         raise ValueError
 
 
-def positive(value: str) -> float:
-    _need(re.fullmatch(r"\d{1,5}(\.\d+)?", value) and float(value) > 0)
+def positive_number(value: str) -> float:
+    _require(re.fullmatch(r"\d{1,5}(\.\d+)?", value) and float(value) > 0)
     return float(value)
 
 
-def count(value: str) -> int:
-    _need(int(value) > 0)
+def positive_integer(value: str) -> int:
+    _require(int(value) > 0)
     return int(value)
 
 
-def switch(value: str) -> bool:
+def boolean(value: str) -> bool:
     return {"true": True, "1": True, "false": False, "0": False}[value.lower()]
 
 
 def secret(value: str) -> str:
-    _need(len(value) >= 32)
+    _require(len(value) >= 32)
     return value
 
 
@@ -49,22 +55,22 @@ def rate(value: str) -> RateLimitItem | None:
     if value.lower() == "off":
         return None
     (limit,) = parse_many(value)
-    _need(limit.amount)
+    _require(limit.amount)
     return limit
 
 
 def networks(value: str) -> list[IPv4Network | IPv6Network]:
-    return [ip_network(each.strip()) for each in value.split(",")]
+    return [ip_network(network.strip()) for network in value.split(",")]
 
 
 def redis_url(value: str) -> str:
     parts = urlsplit(value)
-    _need(parts.scheme in ("redis", "rediss") and parts.port != 0 and re.fullmatch(r"(/\d*)?", parts.path))
+    _require(parts.scheme in ("redis", "rediss") and parts.port != 0 and re.fullmatch(r"(/\d*)?", parts.path))
     return value
 
 
 def database(value: str) -> dict[str, Any]:
-    _need(urlsplit(value).scheme in ("postgres", "postgresql", "sqlite"))
-    found: dict[str, Any] = environ.Env.db_url_config(value)
-    _need(found["NAME"] not in ("", ":memory:"))
-    return found
+    _require(urlsplit(value).scheme in ("postgres", "postgresql", "sqlite"))
+    config: dict[str, Any] = environ.Env.db_url_config(value)
+    _require(config["NAME"] not in ("", ":memory:"))
+    return config

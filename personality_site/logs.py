@@ -1,4 +1,4 @@
-"""What may stand in a log, whichever library writes it."""
+"""The formatter keeps private data out of the log, whichever library writes to it."""
 
 import logging
 import re
@@ -10,11 +10,11 @@ _QUERY = re.compile(r"(/[^\s?]*)\?\S+")
 
 
 class Formatter(logging.Formatter):
-    """An id grants access, and a query or an exception's message may quote a text, so all three are left out."""
+    """Ids grant access, and query strings and exception messages may quote a text, so all three are left out."""
 
     def format(self, record: logging.LogRecord) -> str:
         return _QUERY.sub(r"\1", _ID.sub("ID", super().format(record)))
 
     def formatException(self, ei: Any) -> str:
-        kind, _, frames = ei
-        return "".join([*traceback.format_tb(frames), getattr(kind, "__name__", "")])
+        exception_type, _, frames = ei
+        return "".join([*traceback.format_tb(frames), getattr(exception_type, "__name__", "")])

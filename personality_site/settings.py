@@ -19,11 +19,13 @@ ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 INKLING_MODEL = Path(env.str("INKLING_MODEL", "") or SHIPPED).expanduser()
 INKLING_QUESTIONNAIRES = env.str("INKLING_QUESTIONNAIRES", "")
-INKLING_RETENTION_DAYS = read("INKLING_RETENTION_DAYS", environment.positive, "a number of days above zero, or unset")
+INKLING_RETENTION_DAYS = read(
+    "INKLING_RETENTION_DAYS", environment.positive_number, "a number of days above zero, or unset"
+)
 INKLING_RATE_LIMIT = read("INKLING_RATE_LIMIT", environment.rate, "a rate such as 60/minute, or off", "1200/minute")
-INKLING_BACKLOG = read("INKLING_BACKLOG", environment.count, "a whole number above zero", "2000") or 0
+INKLING_BACKLOG = read("INKLING_BACKLOG", environment.positive_integer, "a whole number above zero", "2000") or 0
 INKLING_PROXIES = read("INKLING_PROXIES", environment.networks, "IP addresses or networks, separated by commas") or []
-INKLING_HTTPS = bool(read("INKLING_HTTPS", environment.switch, "true or false"))
+INKLING_HTTPS = bool(read("INKLING_HTTPS", environment.boolean, "true or false"))
 INKLING_METRICS_TOKEN = env.str("INKLING_METRICS_TOKEN", "")
 REDIS_URL = read("REDIS_URL", environment.redis_url, "like redis://:PASSWORD@HOST:6379/0") or ""
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("INKLING_ALLOWED_HOSTS", default=[])]
@@ -78,18 +80,18 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ROOT / "static"]
 SERVESTATIC_USE_FINDERS = True  # no collectstatic step
 
-_WAIT_SECONDS = 5  # for a connection or a lock; then the request is refused
-_OPTIONS: dict[str, dict[str, Any]] = {
+_DATABASE_TIMEOUT_SECONDS = 5  # for a connection or a lock; then the request is refused
+_OPTIONS_BY_ENGINE: dict[str, dict[str, Any]] = {
     "django.db.backends.sqlite3": {
-        "timeout": _WAIT_SECONDS,
+        "timeout": _DATABASE_TIMEOUT_SECONDS,
         "transaction_mode": "IMMEDIATE",
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     },
     "django.db.backends.postgresql": {
-        "pool": {"min_size": 1, "max_size": 12, "timeout": _WAIT_SECONDS, "reconnect_timeout": 2},
-        "connect_timeout": _WAIT_SECONDS,
-        "tcp_user_timeout": 4000 * _WAIT_SECONDS,
-        "options": f"-c lock_timeout={_WAIT_SECONDS}s -c idle_in_transaction_session_timeout=30s",
+        "pool": {"min_size": 1, "max_size": 12, "timeout": _DATABASE_TIMEOUT_SECONDS, "reconnect_timeout": 2},
+        "connect_timeout": _DATABASE_TIMEOUT_SECONDS,
+        "tcp_user_timeout": 4000 * _DATABASE_TIMEOUT_SECONDS,
+        "options": f"-c lock_timeout={_DATABASE_TIMEOUT_SECONDS}s -c idle_in_transaction_session_timeout=30s",
         "server_side_binding": True,  # PostgreSQL logs a statement that fails, which then holds no text
     },
 }
@@ -100,29 +102,30 @@ _DATABASE = read("DATABASE_URL", environment.database, "like postgresql://USER:P
 DATABASES = {
     "default": {
         **_DATABASE,
-        "OPTIONS": _OPTIONS[_DATABASE["ENGINE"]] | _DATABASE.get("OPTIONS", {}),
+        "OPTIONS": _OPTIONS_BY_ENGINE[_DATABASE["ENGINE"]] | _DATABASE.get("OPTIONS", {}),
         "CONN_HEALTH_CHECKS": True,
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "health_check_interval": 10}
-CHANNEL_LAYERS = {
-    "default": {
+_CHANNEL_LAYER: dict[str, Any]
+if REDIS_URL:
+    _CHANNEL_LAYER = {
         # Unlike the other Redis layer, this one stores nothing, so a preview's text cannot reach Redis's disk.
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [{"address": REDIS_URL, **REDIS_OPTIONS}]},
     }
-    if REDIS_URL
-    else {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 5000}}
-}
+else:
+    _CHANNEL_LAYER = {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 5000}}
+CHANNEL_LAYERS = {"default": _CHANNEL_LAYER}
 
 # Far above the longest text, so that an overlong one is told why it was refused. It bounds socket messages too.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = INKLING_HTTPS
 SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
-SECURE_HSTS_SECONDS = 365 * 86400 * INKLING_HTTPS
+SECURE_HSTS_SECONDS = 365 * 86400 if INKLING_HTTPS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = INKLING_HTTPS
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

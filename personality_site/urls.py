@@ -10,7 +10,7 @@ urlpatterns = [
     path("", include("predictor.pages.urls")),
     path("healthz", health.alive),
     path("readyz", health.ready),
-    path("metrics", health.measures),
+    path("metrics", health.metrics),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

@@ -1,1 +1,1 @@
-"""The Django app, on top of the library `inkling`. `docs/architecture.md` has its map."""
+"""This Django app builds the site on the library `inkling`. `docs/architecture.md` has its map."""

@@ -1,4 +1,4 @@
-"""A column that behaves alike in both databases."""
+"""This JSON column behaves the same in SQLite and PostgreSQL."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ from django.db import models
 
 
 class JSONText(models.JSONField):
-    """JSON, kept as it was written. PostgreSQL's own type would reorder the traits, and refuse some characters."""
+    """JSON is stored as plain text. PostgreSQL's jsonb would reorder the traits and refuse some characters."""
 
     def db_type(self, connection: Any) -> str:
         return "text"

@@ -13,7 +13,7 @@ TEXT_BREAK = "\n\n"
 
 
 class Submission(models.Model):
-    """A text, or several by one author. Holding the id is the right to read and delete it."""
+    """A submission is one text, or several by one author. Whoever holds its id may read and delete it."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -36,9 +36,9 @@ class Submission(models.Model):
     source = models.CharField(max_length=10, choices=Source)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     review = models.CharField(max_length=10, choices=State, default=State.UNREVIEWED)
-    urgent = models.BooleanField(default=True)  # until it is scored again
+    urgent = models.BooleanField(default=True)  # false once an administrator has it scored again
     attempts = models.PositiveSmallIntegerField(default=0)
-    claim = models.CharField(max_length=40, blank=True, db_index=True)  # while a worker reads it
+    claim = models.CharField(max_length=40, blank=True, db_index=True)  # names the job that is scoring it
     created_at = models.DateTimeField(default=timezone.now)
     queued_at = models.DateTimeField(default=timezone.now)  # later than `created_at` if it is scored again
     started_at = models.DateTimeField(null=True)
@@ -46,14 +46,14 @@ class Submission(models.Model):
     consented_at = models.DateTimeField("given to research", null=True, db_index=True)  # by the visitor who wrote it
     error = JSONText(null=True)
 
-    # Of the latest result, for lists and filters. Results are large, and have their own table to keep those quick.
+    # These are copied from the latest result, so that lists and filters need not read the large results table.
     model = models.CharField(max_length=100, blank=True, db_index=True)
     words = models.PositiveIntegerField(null=True)
     note_codes = models.CharField("notes", max_length=200, blank=True)
 
     demographics = JSONText(default=dict)
-    wants_effect = models.BooleanField(default=False)  # of the demographics
-    lengths = JSONText(default=list)  # of each text but the last
+    wants_effect = models.BooleanField(default=False)  # whether the result reports the demographic effect
+    lengths = JSONText(default=list)  # the length of each text but the last, by which `texts` splits `text`
     text = models.TextField()
 
     class Meta:
@@ -77,21 +77,23 @@ class Submission(models.Model):
             start += length + len(TEXT_BREAK)
         return [*texts, self.text[start:]]
 
-    def result(self) -> "Result | None":
-        return (
-            max(self.results.all(), key=lambda each: each.id, default=None) if self.status == self.Status.DONE else None
-        )
+    def latest_result(self) -> "Result | None":
+        if self.status != self.Status.DONE:
+            return None
+        # Unlike `order_by`, `all` uses results that were prefetched.
+        return max(self.results.all(), key=lambda result: result.id, default=None)
 
     def as_json(self) -> dict[str, Any]:
-        described = {"id": str(self.id), "status": self.status, "created_at": timestamp(self.created_at)}
+        summary = {"id": str(self.id), "status": self.status, "created_at": timestamp(self.created_at)}
         if self.completed_at is None:
-            return described
-        outcome = result.content if (result := self.result()) else {"error": self.error}
-        return {**described, "completed_at": timestamp(self.completed_at), **outcome}
+            return summary
+        result = self.latest_result()
+        outcome = result.content if result else {"error": self.error}
+        return {**summary, "completed_at": timestamp(self.completed_at), **outcome}
 
 
 class Result(models.Model):
-    """What one model made of a submission. Scoring again adds another."""
+    """A result holds one model's scores for a submission. Scoring the submission again adds another."""
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
     created_at = models.DateTimeField(default=timezone.now)
@@ -114,7 +116,7 @@ class Review(models.Model):
 
 
 class Answers(models.Model):
-    """One visitor's, to one questionnaire."""
+    """A row holds a visitor's answers to one questionnaire."""
 
     class First(models.TextChoices):
         QUESTIONNAIRE = "questionnaire"
@@ -124,7 +126,7 @@ class Answers(models.Model):
     questionnaire = models.CharField(max_length=40)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     came_first = models.CharField(max_length=15, choices=First)
-    values = JSONText()  # for each item
+    values = JSONText()  # the answer to each item
     scores = JSONText()  # by trait, on its usual scale
 
     class Meta:
@@ -136,7 +138,7 @@ class Answers(models.Model):
 
 
 class Batch(models.Model):
-    """An uploaded table. Holding the id is the right to read and delete it."""
+    """A batch is an uploaded table. Whoever holds its id may read and delete it."""
 
     class Status(models.TextChoices):
         DRAFT = "draft", "Not started"
@@ -152,10 +154,10 @@ class Batch(models.Model):
     by_author = models.BooleanField(default=False)
     total = models.PositiveIntegerField()
     scored = models.PositiveIntegerField(default=0)
-    refused = models.PositiveIntegerField(default=0)  # among the scored
+    refused = models.PositiveIntegerField(default=0)  # refused rows count as scored too
     model = models.CharField(max_length=100, blank=True)
     scales = JSONText(default=dict)
-    findings = JSONText(null=True)  # worked out when they are first asked for
+    findings = JSONText(null=True)  # caches `batches.outcome.findings`
     table = JSONText(null=True)  # the upload, until its columns are chosen
 
     class Meta:
@@ -165,15 +167,16 @@ class Batch(models.Model):
         return f"Batch of {timestamp(self.created_at)}"
 
     def as_json(self) -> dict[str, Any]:
-        plain = ("status", "name", "by_author", "total", "scored", "refused", "model")
-        return {"id": str(self.id), "created_at": timestamp(self.created_at), **{f: getattr(self, f) for f in plain}}
+        copied = ("status", "name", "by_author", "total", "scored", "refused", "model")
+        fields = {name: getattr(self, name) for name in copied}
+        return {"id": str(self.id), "created_at": timestamp(self.created_at), **fields}
 
 
 class BatchRow(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows")
     author = models.TextField(blank=True)  # a hash, as an index cannot hold a name of any length
     attempts = models.PositiveSmallIntegerField(default=0)
-    claim = models.CharField(max_length=40, blank=True, db_index=True)  # while a worker reads it
+    claim = models.CharField(max_length=40, blank=True, db_index=True)  # names the job that is scoring it
     completed_at = models.DateTimeField(null=True)
     record = JSONText()
     outcome = JSONText(null=True)  # a result, or {"error": ...}

@@ -1,4 +1,4 @@
-"""`serve`: the site and, unless Redis is configured, its worker in one process."""
+"""The `serve` command runs the site and, unless Redis is configured, its worker in one process."""
 
 import asyncio
 import shlex
@@ -28,37 +28,42 @@ from .submissions import erasure, waiting
 from .worker import dispatch, periodic, preview, scheduler
 from .worker.sweep import sweep
 
-_EVERY_ADDRESS = ("0.0.0.0", "[::]")
+_WILDCARD_HOSTS = ("0.0.0.0", "[::]")
 _MIGRATION_LOCK = 0x696E6B
 
 
 class _Server(Server):  # type: ignore[misc]
     def __init__(self, host: str, port: int, greeting: str) -> None:
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        endpoints = [f"{each}:backlog=2048" for each in build_endpoint_description_strings(host=host, port=port)]
+        endpoints = [
+            f"{endpoint}:backlog=2048" for endpoint in build_endpoint_description_strings(host=host, port=port)
+        ]
         super().__init__(application, endpoints, websocket_max_message_size=limit, websocket_max_frame_size=limit)
-        self.host, self.greeting = "127.0.0.1" if host in _EVERY_ADDRESS else host, greeting
+        self.host = "127.0.0.1" if host in _WILDCARD_HOSTS else host
+        self.greeting = greeting
         self.failure: str | None = None
         self._tasks: list[asyncio.Task[None]] = []
 
     def listen_success(self, port: Any) -> None:
-        build = self.http_factory.buildProtocol
+        build_protocol = self.http_factory.buildProtocol
 
-        def bounded(address: Any) -> Any:
-            protocol = build(address)
-            protocol.requestFactory = wire.Request
+        def build_bounded_protocol(address: Any) -> Any:
+            protocol = build_protocol(address)
+            protocol.requestFactory = wire.BoundedRequest
             return protocol
 
-        self.http_factory.buildProtocol, self.ws_factory.protocol = bounded, wire.Socket
+        self.http_factory.buildProtocol = build_bounded_protocol
+        self.ws_factory.protocol = wire.PacedSocket
         twisted_loop.run_in_executor(None, language_of, "So that no visitor waits for this to load.")
         print(f"Inkling is ready at http://{self.host}:{port.getHost().port}/\n{self.greeting}", flush=True)
 
     def listen_error(self, failure: Any) -> None:
         self._fail(f"{failure.getErrorMessage()} Choose another --port or --host.")
 
-    def depend_on(self, work: Coroutine[None, None, None]) -> None:
-        """A server that has lost it would look well and answer nobody, so it stops."""
-        self._tasks.append(task := twisted_loop.create_task(work))
+    def run_essential(self, work: Coroutine[None, None, None]) -> None:
+        """Run a coroutine, and stop the server if it ends: without it the server would look well and answer nobody."""
+        task = twisted_loop.create_task(work)
+        self._tasks.append(task)  # the event loop keeps only a weak reference
         task.add_done_callback(lambda _: self._fail("The passing of notices has stopped."))
 
     def _fail(self, cause: str) -> None:
@@ -72,33 +77,34 @@ def serve(host: str, port: int) -> None:
     if settings.INKLING_HTTPS and not settings.INKLING_PROXIES:
         raise InklingError("INKLING_HTTPS needs INKLING_PROXIES: the address of the proxy that speaks HTTPS.")
     offered()  # a faulty questionnaire stops the start, not a visitor
-    host = f"[{host.strip('[]')}]" if ":" in host else host
-    if host not in _EVERY_ADDRESS:
+    if ":" in host:  # an IPv6 address
+        host = f"[{host.strip('[]')}]"
+    if host not in _WILDCARD_HOSTS:
         settings.ALLOWED_HOSTS.append(host)
     try:
-        with database.borrowed():
+        with database.borrowed_connection():
             _migrate()
             server = _Server(host, port, _greeting(host))
     except db.Error as error:
         raise InklingError(f"The database cannot be used: {error}") from None
 
-    _allow_many_sockets()
+    _raise_open_file_limit()
     notices.use_loop(twisted_loop)
     with ExitStack() as stack:
         stack.callback(dispatch.stop)
         if not settings.REDIS_URL:
             stack.enter_context(scheduler.running())
             stack.enter_context(periodic.repeating(sweep))
-            server.depend_on(preview.listen())
+            server.run_essential(preview.listen())
         stack.enter_context(periodic.repeating(erasure.tidy))
-        server.depend_on(waiting.run())
+        server.run_essential(waiting.run())
         server.run()
     if server.failure:
         raise InklingError(server.failure)
 
 
 def _migrate() -> None:
-    """Of several web processes that start together on PostgreSQL, one migrates while the others wait."""
+    """Migrate the database. If several web processes start together on PostgreSQL, they do so one at a time."""
     if connection.vendor == "sqlite":
         call_command("migrate", verbosity=0)
         return
@@ -108,8 +114,8 @@ def _migrate() -> None:
         cursor.execute(f"SELECT pg_advisory_unlock({_MIGRATION_LOCK}); RESET lock_timeout")
 
 
-def _allow_many_sockets() -> None:
-    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS a lower one than it tells
+def _raise_open_file_limit() -> None:
+    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS a lower one than it reports
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -121,7 +127,7 @@ def _greeting(host: str) -> str:
     lines = [f"Model {site_model.bundle().version}. Submissions are stored in {place}."]
     if settings.REDIS_URL:
         lines.append(f"They are scored by workers. To start one:\n  {_program()} worker")
-    if host in _EVERY_ADDRESS:
+    if host in _WILDCARD_HOSTS:
         lines.append("List the names by which other machines reach this one in INKLING_ALLOWED_HOSTS.")
     if not User.objects.filter(is_superuser=True).exists():
         lines.append(f"To review them at /admin/, create the first administrator:\n  {_program()} createsuperuser")
@@ -129,5 +135,6 @@ def _greeting(host: str) -> str:
 
 
 def _program() -> str:
+    """Return the shell command that started this process, without its arguments."""
     is_script = Path(sys.argv[0]).suffix == ".py"
     return shlex.join([sys.executable, sys.argv[0]] if is_script else [sys.argv[0]])

@@ -1,1 +1,1 @@
-"""The interfaces for programs: HTTP, the websocket, and health checks."""
+"""Programs reach the site through the HTTP API, the websocket and the health checks."""

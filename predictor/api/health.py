@@ -1,4 +1,4 @@
-"""The addresses that a supervisor and Prometheus ask."""
+"""A supervisor polls the health checks, and Prometheus scrapes the metrics."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,34 +31,35 @@ async def alive(request: HttpRequest) -> HttpResponse:
 def ready(request: HttpRequest) -> HttpResponse:
     try:
         Submission.objects.exists()
-        fault = "" if heartbeat.able() else f"no worker with model {site_model.bundle().version}"
+        problem = "" if heartbeat.usable_workers() else f"no worker with model {site_model.bundle().version}"
     except db.Error:
-        fault = "no database"
+        problem = "no database"
     except RedisError:
-        fault = "no Redis"
-    response = HttpResponse(fault or "ready", "text/plain", status=503 if fault else 200)
+        problem = "no Redis"
+    response = HttpResponse(problem or "ready", "text/plain", status=503 if problem else 200)
     response._has_been_logged = True  # type: ignore[attr-defined]  # or Django would log each probe as an error
     return response
 
 
 @require_safe
 @never_cache
-def measures(request: HttpRequest) -> HttpResponse:
+def metrics(request: HttpRequest) -> HttpResponse:
     token = settings.INKLING_METRICS_TOKEN
     if not (token and constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}")):
         raise Http404
-    return HttpResponse(generate_latest(REGISTRY) + generate_latest(_Site()), CONTENT_TYPE_LATEST)
+    return HttpResponse(generate_latest(REGISTRY) + generate_latest(_SiteCollector()), CONTENT_TYPE_LATEST)
 
 
-class _Site(Collector):
-    """The whole site's, and so the same on every web process. What cannot be read is left out."""
+class _SiteCollector(Collector):
+    """These figures are the whole site's, the same from every web process. What cannot be read is left out."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         with suppress(RedisError):
-            yield GaugeMetricFamily("inkling_workers", "Live workers", len(heartbeat.able()))
+            yield GaugeMetricFamily("inkling_workers", "Live workers", len(heartbeat.usable_workers()))
         with suppress(db.Error):
-            waiting, now = backlog.submissions(), timezone.now()
-            oldest = waiting.order_by("queued_at").values_list("queued_at", flat=True).first() or now
-            yield GaugeMetricFamily("inkling_backlog_submissions", "Unfinished submissions", waiting.count())
+            pending = backlog.pending_submissions()
+            now = timezone.now()
+            oldest = pending.order_by("queued_at").values_list("queued_at", flat=True).first() or now
+            yield GaugeMetricFamily("inkling_backlog_submissions", "Unfinished submissions", pending.count())
             yield GaugeMetricFamily("inkling_backlog_seconds", "The age of the oldest", (now - oldest).total_seconds())
-            yield GaugeMetricFamily("inkling_backlog_rows", "Unscored rows of batches", backlog.rows())
+            yield GaugeMetricFamily("inkling_backlog_rows", "Unscored rows of batches", backlog.unscored_row_count())

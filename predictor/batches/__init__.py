@@ -1,1 +1,1 @@
-"""Uploaded tables, scored by the site."""
+"""A batch is an uploaded table that the site scores."""

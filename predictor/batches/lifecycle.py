@@ -1,4 +1,4 @@
-"""Making, starting and cancelling a batch, for the pages and the API alike."""
+"""The pages and the API both create, start and cancel batches through this module."""
 
 import hashlib
 from collections.abc import Mapping
@@ -15,20 +15,20 @@ from inkling.files.tables import Table, read_table, with_guessed_header
 
 from ..models import Batch, BatchRow
 from ..shared import backlog, site_model, uploads
-from ..shared.parts import parts_of
+from ..shared.chunks import chunked
 from ..submissions import erasure
 from ..worker import dispatch
 from ..worker.batch import BatchJob
-from ..worker.rows import record_of, stored
-from ..worker.scheduler import Urgency
+from ..worker.rows import record_as_json, record_of
+from ..worker.scheduler import Priority
 
 MAX_ROWS = 20_000
 MAX_COLUMNS = 200
 
 
-def read(upload: uploads.Upload, visitor: str = "") -> Batch:
-    """An unsaved draft."""
-    with uploads.on_disk(upload, uploads.TABLES) as path:
+def read_draft(upload: uploads.Upload, visitor: str = "") -> Batch:
+    """Read an uploaded table into an unsaved batch whose columns are not chosen yet."""
+    with uploads.on_disk(upload, uploads.TABLE_SUFFIXES) as path:
         table = with_guessed_header(read_table(path, columns.is_header))
         rows = []
         for row in islice(table.rows, MAX_ROWS + 1):
@@ -40,31 +40,36 @@ def read(upload: uploads.Upload, visitor: str = "") -> Batch:
         if len(rows) > MAX_ROWS:
             message = f"{path} has more than {MAX_ROWS:,} rows, the limit here. Split it, or use the command line."
             raise InputError("too_many_rows", message)
-    name = ((upload and upload.name) or "")[-200:]
-    return Batch(name=name, visitor=visitor, total=len(rows), table={"header": table.header, "rows": rows})
+    name = upload.name if upload and upload.name else ""
+    return Batch(name=name[-200:], visitor=visitor, total=len(rows), table={"header": table.header, "rows": rows})
 
 
 def roles() -> list[str]:
-    """What a column can be. A field that the model does not read is not among them, and so is never kept."""
+    """Return the roles that a column can have. A field that the model does not read has none, and is never kept."""
     manifest = site_model.bundle().manifest
-    opposite = [columns.NEUROTICISM] if "stability" in manifest.traits else []
-    return ["text", "id", "author", *(f for f in FIELDS if f in manifest.fields), *manifest.traits, *opposite]
+    fields = [field for field in FIELDS if field in manifest.fields]
+    names = ["text", "id", "author", *fields, *manifest.traits]
+    if "stability" in manifest.traits:
+        names.append(columns.NEUROTICISM)
+    return names
 
 
-def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: uploads.Upload = None) -> None:
-    """`places` says where each role's column is. The other columns are erased."""
+def start(batch: Batch, column_indexes: Mapping[str, int], by_author: bool, gold: uploads.Upload = None) -> None:
+    """Store a draft's rows and queue them. Columns that `column_indexes` gives no role are erased."""
     table: dict[str, Any] = batch.table or {}
-    if "text" not in places:
+    if "text" not in column_indexes:
         raise InputError("missing_column", f"Say which column of {batch.name} holds the text.")
-    if by_author and "author" not in places:
+    if by_author and "author" not in column_indexes:
         raise InputError("missing_column", "To pool an author's texts, say which column holds the author.")
-    by_author |= site_model.bundle().manifest.per_author and "author" in places
-    backlog.check_rows()
-    kept = {role: place for role, place in places.items() if role in roles()}
+    if site_model.bundle().manifest.per_author and "author" in column_indexes:
+        by_author = True
+    backlog.check_room_for_batch()
+    kept = {role: index for role, index in column_indexes.items() if role in roles()}
     records = list(records_of(Table(table["header"], iter(table["rows"])), kept, batch.name))
+    if gold:
+        records = _with_gold(records, gold)
     rows = [
-        BatchRow(batch=batch, author=_hashed(record.author), record=stored(record))
-        for record in (_with_gold(records, gold) if gold else records)
+        BatchRow(batch=batch, author=_hash_author(record.author), record=record_as_json(record)) for record in records
     ]
     with transaction.atomic():
         if batch._state.adding:
@@ -75,25 +80,27 @@ def start(batch: Batch, places: Mapping[str, int], by_author: bool, gold: upload
             return  # a second click
         BatchRow.objects.bulk_create(rows, batch_size=2000)
     erasure.clear_traces()
-    dispatch.send(BatchJob(batch.id), Urgency.BULK)
+    dispatch.send(BatchJob(batch.id), Priority.BULK)
 
 
-def _hashed(author: str) -> str:
-    return author and hashlib.sha256(ascii(author).encode()).hexdigest()[:32]
+def _hash_author(author: str) -> str:
+    if not author:
+        return author
+    return hashlib.sha256(ascii(author).encode()).hexdigest()[:32]
 
 
 def add_gold(batch: Batch, gold: uploads.Upload) -> None:
     rows = list(batch.rows.only("record"))
     records = _with_gold([record_of(row) for row in rows], gold)
-    for part in parts_of(zip(rows, records, strict=True)):
+    for chunk in chunked(zip(rows, records, strict=True)):
         with transaction.atomic():
-            for row, record in part:
-                BatchRow.objects.filter(id=row.id).update(record=stored(record))
+            for row, record in chunk:
+                BatchRow.objects.filter(id=row.id).update(record=record_as_json(record))
     Batch.objects.filter(id=batch.id).update(findings=None)
 
 
 def _with_gold(records: list[Record], gold: uploads.Upload) -> list[Record]:
-    with uploads.on_disk(gold, uploads.TABLES) as path:
+    with uploads.on_disk(gold, uploads.TABLE_SUFFIXES) as path:
         return with_gold(records, path)
 
 

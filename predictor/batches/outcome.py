@@ -1,4 +1,4 @@
-"""What came of a batch: distributions, figures against its labels, and files."""
+"""A batch's outcome is its distributions, its figures against its labels, and its files."""
 
 import io
 from pathlib import Path
@@ -21,18 +21,24 @@ FILE_NAMES = {"csv": "scores.csv", "xlsx": "scores.xlsx", "jsonl": "scores.jsonl
 _REFUSALS_SHOWN = 10
 
 
-def is_over(batch: Batch) -> bool:
+def has_ended(batch: Batch) -> bool:
     return batch.status in (Batch.Status.DONE, Batch.Status.CANCELLED)
 
 
 def findings(batch: Batch) -> dict[str, Any]:
+    """Return the distributions, the first refusals and the evaluation. They are stored when first asked for."""
     if batch.findings is None:
         predictions = predictions_of(batch)
-        refused = [(p.record.id, str(e)) for p in predictions if isinstance(e := p.outcome, InputError)]
-        scores = [p.outcome["scores"] for p in predictions if not isinstance(p.outcome, InputError)]
+        refusals = []
+        scores = []
+        for prediction in predictions:
+            if isinstance(prediction.outcome, InputError):
+                refusals.append({"id": prediction.record.id, "message": str(prediction.outcome)})
+            else:
+                scores.append(prediction.outcome["scores"])
         batch.findings = {
             "distributions": histograms(scores, batch.scales),
-            "first_refusals": [{"id": id_, "message": message} for id_, message in refused[:_REFUSALS_SHOWN]],
+            "first_refusals": refusals[:_REFUSALS_SHOWN],
             "evaluation": _evaluation(batch, predictions),
         }
         Batch.objects.filter(id=batch.id).update(findings=batch.findings)
@@ -40,40 +46,47 @@ def findings(batch: Batch) -> dict[str, Any]:
 
 
 def _evaluation(batch: Batch, predictions: list[Prediction]) -> dict[str, Any] | None:
-    model, records = site_model.bundle(), [each.record for each in predictions]
+    bundle = site_model.bundle()
+    records = [prediction.record for prediction in predictions]
     if batch.status != Batch.Status.DONE or not any(any(record.labels.values()) for record in records):
         return None
-    if model.version != batch.model:
+    if bundle.version != batch.model:
         remark = (
             "The site's model has changed, so it cannot tell which texts this one was trained on. Upload them again."
         )
         return {"remarks": [remark], "sections": []}
-    by_record = {id(each.record): each for each in predictions}
+    by_record = {id(prediction.record): prediction for prediction in predictions}
     try:
-        found = evaluate(model, records, batch.by_author, lambda chosen: [by_record[id(each)] for each in chosen])
+        evaluation = evaluate(
+            bundle, records, batch.by_author, lambda chosen: [by_record[id(record)] for record in chosen]
+        )
     except InklingError as error:
         return {"remarks": [str(error)], "sections": []}
-    sections = [{"title": each.title, "figures": each.figures.model_dump(exclude_none=True)} for each in found.sections]
-    return {"remarks": found.remarks, "sections": sections}
+    sections = [
+        {"title": section.title, "figures": section.figures.model_dump(exclude_none=True)}
+        for section in evaluation.sections
+    ]
+    return {"remarks": evaluation.remarks, "sections": sections}
 
 
 def formats(batch: Batch) -> list[str]:
-    return [form for form in FILE_NAMES if form != "wassa" or wassa.tracks_of(batch.scales)]
+    return [file_format for file_format in FILE_NAMES if file_format != "wassa" or wassa.tracks_of(batch.scales)]
 
 
-def file_of(batch: Batch, form: str) -> bytes:
-    if not is_over(batch):
+def file_of(batch: Batch, file_format: str) -> bytes:
+    if not has_ended(batch):
         raise InputError("not_finished", "The batch is not finished yet.")
-    if form not in formats(batch):
+    if file_format not in formats(batch):
         raise InputError("unknown_format", f"The format must be one of: {', '.join(formats(batch))}.")
     predictions = predictions_of(batch)
-    if form == "wassa":
+    if file_format == "wassa":
         scales = {trait: Scale(**scale) for trait, scale in batch.scales.items()}
         with TemporaryDirectory() as folder:
-            wassa.write_submission((each.scores(scales) for each in predictions), scales, Path(folder))
-            return (Path(folder) / FILE_NAMES[form]).read_bytes()
-    if form == "jsonl":
-        result_files.write_jsonl(predictions, batch.scales, Options(), stream := io.StringIO())
+            wassa.write_submission((prediction.scores(scales) for prediction in predictions), scales, Path(folder))
+            return (Path(folder) / FILE_NAMES[file_format]).read_bytes()
+    if file_format == "jsonl":
+        stream = io.StringIO()
+        result_files.write_jsonl(predictions, batch.scales, Options(), stream)
         return stream.getvalue().encode()
-    write = sheets.csv_bytes if form == "csv" else sheets.xlsx_bytes
+    write = sheets.csv_bytes if file_format == "csv" else sheets.xlsx_bytes
     return write(result_files.header_of(batch.scales), map(result_files.cells_of, predictions))

@@ -1,1 +1,1 @@
-"""What keeps a site that anybody can reach safe and up."""
+"""Guards keep a public site safe and up. They check origins, proxies, request rates and request sizes."""

@@ -1,4 +1,4 @@
-"""Who a request is from. Forwarded headers count only when they come from one of INKLING_PROXIES."""
+"""A request's real client is read from forwarded headers, but only when they come from one of INKLING_PROXIES."""
 
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -17,7 +17,11 @@ def _is_proxy(name: str) -> bool:
 
 
 def client_behind(peer: str, forwarded_for: str) -> str:
-    """Each proxy appends the address that it saw. What stands before the first stranger is that stranger's word."""
+    """Return the nearest address that is not a trusted proxy.
+
+    Each proxy appends the address that it saw, so the header is read from the right. Anything further left was written
+    by the client, and may be forged.
+    """
     with suppress(ValueError):
         for name in reversed(forwarded_for.split(",")):
             if not _is_proxy(peer):
@@ -31,11 +35,12 @@ class ProxyMiddleware:
         self.application = application
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        def header(wanted: bytes) -> str:
-            return b",".join(value for name, value in scope["headers"] if name == wanted).decode("latin-1")
+        def header(header_name: bytes) -> str:
+            return b",".join(value for name, value in scope["headers"] if name == header_name).decode("latin-1")
 
         scope = {**scope, "root_path": ""}  # Daphne takes it from a header, whoever sends that
-        if _is_proxy(peer := scope["client"][0]):
+        peer = scope["client"][0]
+        if _is_proxy(peer):
             scope["client"] = client_behind(peer, header(b"x-forwarded-for")), 0
             if header(b"x-forwarded-proto").rpartition(",")[2].strip().lower() == "https":
                 scope["scheme"] = "https"

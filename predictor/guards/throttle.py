@@ -1,4 +1,4 @@
-"""One rate limit for each client, over the socket and HTTP together, and over all web processes."""
+"""Each client has one rate limit, shared by the socket and HTTP and by all web processes."""
 
 import math
 import time
@@ -19,44 +19,47 @@ from .proxies import address_of
 
 PREVIEWS_PER_REQUEST = 10
 
-_REST_SECONDS = 5  # after Redis has failed, so that not every request waits to find that out
+_REDIS_RETRY_SECONDS = 5  # after Redis has failed, so that not every request waits to find that out
 
-_local = FixedWindowRateLimiter(MemoryStorage())
-_redis_from = 0.0
+_local_limiter = FixedWindowRateLimiter(MemoryStorage())
+_retry_redis_at = 0.0
 
 
-def client_at(name: str) -> str:
-    """With IPv6, one household has a whole /64."""
+def client_for_address(name: str) -> str:
+    """Return the key that an address is limited under. For IPv6 that is its /64, which one household has whole."""
     address = address_of(name)
-    return str(address if address.version == 4 else IPv6Network((int(address), 64), strict=False).network_address)
+    if address.version == 4:
+        return str(address)
+    return str(IPv6Network((int(address), 64), strict=False).network_address)
 
 
 def client_of(request: HttpRequest) -> str:
-    return client_at(request.META["REMOTE_ADDR"])
+    return client_for_address(request.META["REMOTE_ADDR"])
 
 
-def spend(client: str, preview: bool = False) -> None:
-    global _redis_from
-    if (limit := settings.INKLING_RATE_LIMIT) is None:
+def count_request(client: str, preview: bool = False) -> None:
+    """Count a request, and raise an InputError if the client is over its limit. Previews are counted apart."""
+    global _retry_redis_at
+    limit = settings.INKLING_RATE_LIMIT
+    if limit is None:
         return
     if preview:
         limit = type(limit)(PREVIEWS_PER_REQUEST * limit.amount, limit.multiples)
-    if settings.REDIS_URL and time.monotonic() > _redis_from:
+    if settings.REDIS_URL and time.monotonic() > _retry_redis_at:
         try:
-            _spend(_shared(), limit, client)
+            _hit(_redis_limiter(), limit, client)
             return
         except RedisError:
-            _redis_from = time.monotonic() + _REST_SECONDS
-    _spend(_local, limit, client)
+            _retry_redis_at = time.monotonic() + _REDIS_RETRY_SECONDS
+    _hit(_local_limiter, limit, client)
 
 
 @cache
-def _shared() -> FixedWindowRateLimiter:
+def _redis_limiter() -> FixedWindowRateLimiter:
     return FixedWindowRateLimiter(RedisStorage(settings.REDIS_URL, heartbeat.redis().connection_pool))
 
 
-def _spend(limiter: FixedWindowRateLimiter, limit: RateLimitItem, client: str) -> None:
-    """Each limit has a count of its own."""
+def _hit(limiter: FixedWindowRateLimiter, limit: RateLimitItem, client: str) -> None:
     if not limiter.hit(limit, client):
         seconds = max(math.ceil(limiter.get_window_stats(limit, client).reset_time - time.time()), 1)
         message = f"Too many requests have come from your address. Try again in {seconds} seconds."

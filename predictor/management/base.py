@@ -9,11 +9,17 @@ from inkling.core.errors import InklingError
 
 
 class InklingCommand(BaseCommand):
-    """Reports a failure as one message. Commands import their work late, so that `--help` is quick."""
+    """A command reports a failure as one message. It imports its work late, so that `--help` is quick."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
-        *("--force-color", "--no-color", "--pythonpath", "--settings", "--traceback", "--verbosity", "--version")
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
     }
 
     def execute(self, *args: Any, **options: Any) -> Any:

@@ -1,1 +1,1 @@
-"""The visitor's pages."""
+"""These views serve the visitors' pages."""

@@ -1,4 +1,4 @@
-"""Uploading a table, choosing its columns, and what came of it."""
+"""These pages let a visitor upload a table, choose its columns and see its outcome."""
 
 from typing import Any
 from uuid import UUID
@@ -26,20 +26,21 @@ _SAMPLE_ROWS = 3
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def batches(request: HttpRequest) -> HttpResponse:
-    visitor, error = visitors.of(request.COOKIES), None
+def batch_list(request: HttpRequest) -> HttpResponse:
+    visitor = visitors.id_of(request.COOKIES)
+    error = None
     if request.method == "POST":
         try:
-            throttle.spend(throttle.client_of(request))
-            draft = lifecycle.read(request.FILES.get("table"), visitor)
+            throttle.count_request(throttle.client_of(request))
+            draft = lifecycle.read_draft(request.FILES.get("table"), visitor)
             draft.save()
             return redirect("pages:batch", draft.id)
-        except InputError as refused:
-            error = refused
+        except InputError as refusal:
+            error = refusal
     context = {
         "batches": Batch.objects.filter(visitor=visitor or "nobody").defer("table", "findings").order_by("-created_at"),
         "error": error,
-        "tables": ",".join(uploads.TABLES),
+        "table_suffixes": ",".join(uploads.TABLE_SUFFIXES),
         "max_rows": f"{lifecycle.MAX_ROWS:,}",
         "max_unpacked": MAX_UNPACKED_MB,
     }
@@ -52,78 +53,100 @@ def example(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def batch(request: HttpRequest, key: UUID) -> HttpResponse:
-    own, error = get_object_or_404(Batch, id=key), None
+def batch_page(request: HttpRequest, key: UUID) -> HttpResponse:
+    batch = get_object_or_404(Batch, id=key)
+    error = None
     if request.method == "POST":
         try:
-            return _act(request, own)
-        except InputError as refused:
-            error = refused
-    context: dict[str, Any] = {"batch": own, "error": error, "tables": ",".join(uploads.TABLES)}
-    if own.table:
-        context |= _columns(request, own.table)
-    elif outcome.is_over(own):
-        context |= _findings(own)
+            return _handle_action(request, batch)
+        except InputError as refusal:
+            error = refusal
+    context: dict[str, Any] = {"batch": batch, "error": error, "table_suffixes": ",".join(uploads.TABLE_SUFFIXES)}
+    if batch.table:
+        context |= _columns_context(request, batch.table)
+    elif outcome.has_ended(batch):
+        context |= _findings_context(batch)
     response = render(request, "batch.html", context, status=status_of(error))
-    return visitors.mark_seen(request, response) if outcome.is_over(own) else response
+    return visitors.mark_seen(request, response) if outcome.has_ended(batch) else response
 
 
-def _act(request: HttpRequest, own: Batch) -> HttpResponse:
+def _handle_action(request: HttpRequest, batch: Batch) -> HttpResponse:
     match request.POST.get("action"):
-        case "start" if own.table:
-            places = {r: int(v) for r in lifecycle.roles() if (v := request.POST.get(r, "")).isdecimal() and len(v) < 4}
-            lifecycle.start(own, places, "by_author" in request.POST, request.FILES.get("gold"))
-        case "gold" if outcome.is_over(own):
-            throttle.spend(throttle.client_of(request))
-            lifecycle.add_gold(own, request.FILES.get("gold"))
+        case "start" if batch.table:
+            lifecycle.start(batch, _chosen_columns(request), "by_author" in request.POST, request.FILES.get("gold"))
+        case "gold" if outcome.has_ended(batch):
+            throttle.count_request(throttle.client_of(request))
+            lifecycle.add_gold(batch, request.FILES.get("gold"))
         case "cancel":
-            lifecycle.cancel(own)
+            lifecycle.cancel(batch)
         case "delete":
-            erasure.erase_one(own)
+            erasure.erase_one(batch)
             return redirect("pages:batches")
-    return redirect("pages:batch", own.id)
+    return redirect("pages:batch", batch.id)
 
 
-def _columns(request: HttpRequest, table: dict[str, Any]) -> dict[str, Any]:
-    header = [name.strip() or f"Column {place}" for place, name in enumerate(table["header"], 1)]
+def _chosen_columns(request: HttpRequest) -> dict[str, int]:
+    """Return the index of the column that the form gives each role."""
+    indexes = {}
+    for role in lifecycle.roles():
+        value = request.POST.get(role, "")
+        if value.isdecimal() and len(value) < 4:
+            indexes[role] = int(value)
+    return indexes
+
+
+def _columns_context(request: HttpRequest, table: dict[str, Any]) -> dict[str, Any]:
+    header = [name.strip() or f"Column {number}" for number, name in enumerate(table["header"], 1)]
     # Where two columns have a role's name, the visitor chooses.
-    found = {role: str(places[0]) for role, places in columns.recognise(table["header"]).items() if len(places) == 1}
-    chosen = request.POST or found
+    recognised = {
+        role: str(indexes[0]) for role, indexes in columns.recognise(table["header"]).items() if len(indexes) == 1
+    }
+    chosen = request.POST or recognised
     roles = [
-        {"key": role, "name": role.replace("_", " "), "place": chosen.get(role, ""), "is_label": role in columns.LABELS}
+        {
+            "key": role,
+            "name": role.replace("_", " "),
+            "column": chosen.get(role, ""),
+            "is_label": role in columns.LABELS,
+        }
         for role in lifecycle.roles()
     ]
-    sample = [(cells + [""] * len(header))[: len(header)] for _, cells in table["rows"][:_SAMPLE_ROWS]]
-    has_labels = any(role["is_label"] and role["place"] for role in roles)
+    padding = [""] * len(header)
+    sample = [(cells + padding)[: len(header)] for _, cells in table["rows"][:_SAMPLE_ROWS]]
+    has_labels = any(role["is_label"] and role["column"] for role in roles)
     return {"header": header, "sample": sample, "roles": roles, "has_labels": has_labels}
 
 
-def _findings(own: Batch) -> dict[str, Any]:
-    found = outcome.findings(own)
+def _findings_context(batch: Batch) -> dict[str, Any]:
+    findings = outcome.findings(batch)
     sections = []
-    for section in (found["evaluation"] or {}).get("sections", []):
+    for section in (findings["evaluation"] or {}).get("sections", []):
         figures = Figures.model_validate(section["figures"])
         rows = report.figure_rows(figures)
         if figures.tracks:
             rows += [
-                {"trait": f"{name}, {t}", "r": r[t]} for name, r in wassa.PUBLISHED.items() for t in figures.tracks
+                {"trait": f"{name}, {track}", "r": published[track]}
+                for name, published in wassa.PUBLISHED.items()
+                for track in figures.tracks
             ]
         header = list(dict.fromkeys(name for row in rows for name in row))
         cells = [[row.get(name, "") for name in header] for row in rows]
         sections.append({"title": section["title"], "size": report.size_of(figures), "header": header, "rows": cells})
     return {
-        **found,
-        "distributions": distributions(found["distributions"]),
+        **findings,
+        "distributions": distributions(findings["distributions"]),
         "sections": sections,
         "legend": report.LEGEND,
-        "formats": outcome.formats(own),
-        "unscored": own.total - own.scored + own.refused,
+        "formats": outcome.formats(batch),
+        "unscored": batch.total - batch.scored + batch.refused,
     }
 
 
 @require_safe
-def download(request: HttpRequest, key: UUID, form: str) -> HttpResponse:
+def download(request: HttpRequest, key: UUID, file_format: str) -> HttpResponse:
+    batch = get_object_or_404(Batch, id=key)
     try:
-        return downloads.attachment(outcome.file_of(get_object_or_404(Batch, id=key), form), outcome.FILE_NAMES[form])
+        content = outcome.file_of(batch, file_format)
     except InputError:
         raise Http404 from None
+    return downloads.attachment(content, outcome.FILE_NAMES[file_format])

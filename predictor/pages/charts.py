@@ -1,27 +1,28 @@
-"""Counts, made ready for `parts/bars.html`."""
+"""These functions turn counts into the bar charts that `parts/bars.html` draws."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from inkling.core.traits import TRAITS
 
-from .panel import axis
+from .panel import axis_ticks
 
 
 def bars(counts: Sequence[int]) -> dict[str, Any]:
-    most = max(*counts, 1)
+    peak = max(*counts, 1)
     return {
-        "most": most,
+        "peak": peak,
         "width": f"{85 / len(counts):.2f}%",
         "bars": [
-            {"x": f"{100 * at / len(counts):.2f}%", "y": f"{100 - 100 * n / most:.1f}%", "count": n}
-            for at, n in enumerate(counts)
-            if n
+            {"x": f"{100 * index / len(counts):.2f}%", "y": f"{100 - 100 * count / peak:.1f}%", "count": count}
+            for index, count in enumerate(counts)
+            if count
         ],
     }
 
 
 def distributions(histograms: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [
-        {"trait": TRAITS[key], **each, **bars(each["counts"]), "ticks": axis(each)} for key, each in histograms.items()
+        {"trait": TRAITS[key], **histogram, **bars(histogram["counts"]), "ticks": axis_ticks(histogram)}
+        for key, histogram in histograms.items()
     ]

@@ -1,4 +1,4 @@
-"""A browser's own results."""
+"""These pages show, compare, pool and delete a browser's results."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,21 +24,23 @@ from ..studies import consent
 from ..submissions import downloads, erasure, intake
 from . import panel
 
-Rows = QuerySet[Submission]
+Submissions = QuerySet[Submission]
 
-_PAGE = 50
+_PAGE_SIZE = 50
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def result(request: HttpRequest, key: UUID) -> HttpResponse:
-    submission, visitor, error = get_object_or_404(Submission, id=key), visitors.of(request.COOKIES), None
+    submission = get_object_or_404(Submission, id=key)
+    visitor = visitors.id_of(request.COOKIES)
+    error = None
     if request.method == "POST":
         try:
-            return _act(request, submission, is_own=bool(visitor) and visitor == submission.visitor)
-        except InputError as refused:
-            error = refused
-    found = submission.result()
-    context = panel.of(submission, found, visitor) if found else {"submission": submission}
+            return _handle_result_action(request, submission, is_owner=bool(visitor) and visitor == submission.visitor)
+        except InputError as refusal:
+            error = refusal
+    latest = submission.latest_result()
+    context = panel.result_context(submission, latest, visitor) if latest else {"submission": submission}
     context |= {"error": error, "has_sample": consent.has_sample(submission)}
     response = render(request, "result.html", context, status=status_of(error))
     if submission.status == Submission.Status.PENDING:
@@ -46,15 +48,15 @@ def result(request: HttpRequest, key: UUID) -> HttpResponse:
     return visitors.mark_seen(request, response)
 
 
-def _act(request: HttpRequest, submission: Submission, is_own: bool) -> HttpResponse:
-    """Whoever holds the id may delete it, but consent is its writer's alone."""
+def _handle_result_action(request: HttpRequest, submission: Submission, is_owner: bool) -> HttpResponse:
+    """Carry out a form's action. Whoever holds the id may delete the submission, but only its owner may consent."""
     match request.POST.get("action"):
         case "delete":
             erasure.erase_one(submission)
             return redirect("pages:history")
-        case "give" if is_own:
+        case "give" if is_owner:
             consent.give(submission, "agrees" in request.POST, "wrote_it" in request.POST)
-        case "withdraw" if is_own:
+        case "withdraw" if is_owner:
             consent.withdraw(Submission.objects.filter(id=submission.id))
         case _:
             raise PermissionDenied
@@ -62,94 +64,106 @@ def _act(request: HttpRequest, submission: Submission, is_own: bool) -> HttpResp
 
 
 @require_safe
-def download(request: HttpRequest, key: UUID, form: str) -> HttpResponse:
-    if form not in ("csv", "json"):
+def download(request: HttpRequest, key: UUID, file_format: str) -> HttpResponse:
+    if file_format not in ("csv", "json"):
         raise Http404
-    return downloads.submissions_file([get_object_or_404(Submission, id=key)], form)
+    return downloads.submissions_file([get_object_or_404(Submission, id=key)], file_format)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def history(request: HttpRequest) -> HttpResponse:
-    own = Submission.objects.filter(visitor=visitors.of(request.COOKIES) or "nobody").order_by("-created_at")
-    keys, error = _keys(request.POST.getlist("id")), None
+    owned = Submission.objects.filter(visitor=visitors.id_of(request.COOKIES) or "nobody").order_by("-created_at")
+    ticked_ids = _parse_ids(request.POST.getlist("id"))
+    error = None
     if action := _ACTIONS.get(request.POST.get("action", "")):
         try:
-            return action(request, own, own.filter(id__in=keys))
-        except InputError as refused:
-            error = refused
-    page = Paginator(own.defer("text").annotate(opening=Left("text", 200)), _PAGE).get_page(request.GET.get("page"))
-    context = {"page": page, "keys": keys, "given": (own & consent.given()).count(), "error": error}
+            return action(request, owned, owned.filter(id__in=ticked_ids))
+        except InputError as refusal:
+            error = refusal
+    openings = owned.defer("text").annotate(opening=Left("text", 200))
+    page = Paginator(openings, _PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "ticked_ids": ticked_ids,
+        "consented_count": (owned & consent.given()).count(),
+        "error": error,
+    }
     return render(request, "history.html", context, status=status_of(error))
 
 
-def _keys(values: list[str]) -> list[UUID]:
+def _parse_ids(values: list[str]) -> list[UUID]:
+    """Return no ids at all if any of them is malformed."""
     with suppress(ValueError):
         return [UUID(value) for value in values]
     return []
 
 
-def _need(enough: bool, message: str) -> None:
-    if not enough:
+def _require(condition: bool, message: str) -> None:
+    if not condition:
         raise InputError("invalid_request", message)
 
 
-def _compare(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
-    _need(len(chosen) == 2 and all(row.result() for row in chosen), "Tick two finished results to compare.")
-    return redirect("pages:compare", chosen[1].id, chosen[0].id)
+def _compare(request: HttpRequest, owned: Submissions, ticked: Submissions) -> HttpResponse:
+    _require(len(ticked) == 2 and all(row.latest_result() for row in ticked), "Tick two finished results to compare.")
+    return redirect("pages:compare", ticked[1].id, ticked[0].id)
 
 
-def _pool(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
-    texts = list(dict.fromkeys(text for row in reversed(chosen) for text in row.texts))
-    _need(len(texts) > 1, "Tick two or more different texts by one author.")
-    given = demographics.merge([row.demographics for row in chosen])
-    _need(all(row.demographics.items() <= given.items() for row in chosen), "These differ in their demographics.")
-    message = {"texts": texts, "demographics": given, "demographic_effect": True}
-    client, visitor = throttle.client_of(request), visitors.of(request.COOKIES)
-    submission = async_to_sync(intake.draft)(message, Submission.Source.PAGE, client, visitor)
+def _pool(request: HttpRequest, owned: Submissions, ticked: Submissions) -> HttpResponse:
+    texts = list(dict.fromkeys(text for submission in reversed(ticked) for text in submission.texts))
+    _require(len(texts) > 1, "Tick two or more different texts by one author.")
+    merged = demographics.merge([submission.demographics for submission in ticked])
+    all_agree = all(submission.demographics.items() <= merged.items() for submission in ticked)
+    _require(all_agree, "These differ in their demographics.")
+    message = {"texts": texts, "demographics": merged, "demographic_effect": True}
+    client = throttle.client_of(request)
+    visitor = visitors.id_of(request.COOKIES)
+    submission = async_to_sync(intake.build_submission)(message, Submission.Source.PAGE, client, visitor)
     async_to_sync(intake.accept_and_wait)(submission)
     return redirect("pages:result", submission.id)
 
 
-def _delete(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
-    _need(chosen.exists(), "Tick the results to delete.")
-    erasure.erase(chosen)
+def _delete(request: HttpRequest, owned: Submissions, ticked: Submissions) -> HttpResponse:
+    _require(ticked.exists(), "Tick the results to delete.")
+    erasure.erase(ticked)
     return redirect("pages:history")
 
 
-def _delete_all(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
-    erasure.erase(own)
-    erasure.erase(Answers.objects.filter(visitor=visitors.of(request.COOKIES)))
+def _delete_all(request: HttpRequest, owned: Submissions, ticked: Submissions) -> HttpResponse:
+    erasure.erase(owned)
+    erasure.erase(Answers.objects.filter(visitor=visitors.id_of(request.COOKIES)))
     return redirect("pages:history")
 
 
-def _withdraw_all(request: HttpRequest, own: Rows, chosen: Rows) -> HttpResponse:
-    consent.withdraw(own)
+def _withdraw_all(request: HttpRequest, owned: Submissions, ticked: Submissions) -> HttpResponse:
+    consent.withdraw(owned)
     return redirect("pages:history")
 
 
-_ACTIONS: dict[str, Callable[[HttpRequest, Rows, Rows], HttpResponse]] = {
+_ACTIONS: dict[str, Callable[[HttpRequest, Submissions, Submissions], HttpResponse]] = {
     "compare": _compare,
     "pool": _pool,
     "delete": _delete,
     "delete-all": _delete_all,
     "withdraw-all": _withdraw_all,
-    "csv": lambda _, own, chosen: downloads.submissions_file(chosen or own, "csv"),
-    "json": lambda _, own, chosen: downloads.submissions_file(chosen or own, "json"),
+    "csv": lambda _, owned, ticked: downloads.submissions_file(ticked or owned, "csv"),
+    "json": lambda _, owned, ticked: downloads.submissions_file(ticked or owned, "json"),
 }
 
 
 @require_safe
 def compare(request: HttpRequest, first: UUID, second: UUID) -> HttpResponse:
     pair = [get_object_or_404(Submission, id=key) for key in (first, second)]
-    one, other = (row.result() for row in pair)
-    if not (one and other):
+    first_result, second_result = (submission.latest_result() for submission in pair)
+    if not (first_result and second_result):
         raise Http404
     # Two models may have other traits, or other scales.
-    scales = {
-        k: s for k, s in one.scales.items() if all(other.scales.get(k, {}).get(e) == s[e] for e in ("low", "high"))
-    }
-    rows = panel.traits(one.content["scores"], scales)
+    shared_scales = {}
+    for key, scale in first_result.scales.items():
+        other = second_result.scales.get(key)
+        if other and other["low"] == scale["low"] and other["high"] == scale["high"]:
+            shared_scales[key] = scale
+    rows = panel.trait_rows(first_result.content["scores"], shared_scales)
     for row in rows:
-        row["other"] = panel.mark(other.content["scores"][row["key"]], scales[row["key"]])
-        row["difference"] = panel.signed(row["other"]["score"] - row["mark"]["score"])
+        row["other_mark"] = panel.score_mark(second_result.content["scores"][row["key"]], shared_scales[row["key"]])
+        row["difference"] = panel.signed(row["other_mark"]["score"] - row["mark"]["score"])
     return visitors.mark_seen(request, render(request, "compare.html", {"pair": pair, "traits": rows}))

@@ -1,4 +1,4 @@
-"""The loaded model's card, with its plots."""
+"""This page shows the loaded model's card, with its plots."""
 
 from functools import cache
 from threading import Lock
@@ -14,11 +14,11 @@ from inkling.scoring import bundle
 
 from ..shared import site_model
 
-_plotting = Lock()  # matplotlib's style is shared between threads
+_plot_lock = Lock()  # matplotlib's style is shared between threads
 
 
 @cache
-def _card() -> str:
+def _card_html() -> str:
     model = site_model.bundle()
     with bundle.loading(model.folder):
         card = (model.folder / bundle.CARD_FILE).read_text(encoding="utf-8")
@@ -35,7 +35,7 @@ def _card() -> str:
 
 @require_safe
 def model(request: HttpRequest) -> HttpResponse:
-    return render(request, "model.html", {"card": _card()})
+    return render(request, "model.html", {"card": _card_html()})
 
 
 @cache
@@ -48,7 +48,7 @@ def _plots() -> list[str]:
 @require_safe
 @csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]  # as matplotlib draws
 def plot(request: HttpRequest, number: int) -> HttpResponse:
-    with _plotting:
+    with _plot_lock:
         plots = _plots()
     if number >= len(plots):
         raise Http404

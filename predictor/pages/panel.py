@@ -1,4 +1,4 @@
-"""A result, made ready for the templates that draw it."""
+"""The panel shows a result, on the pages and in the admin. This module builds its template context."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,16 +17,19 @@ from ..studies import answers
 
 Scales = Mapping[str, Mapping[str, float]]
 
-_SHADES = 3
+_MAX_SHADE = 3
 
 
-def axis(scale: Mapping[str, float]) -> list[dict[str, str]]:
+def axis_ticks(scale: Mapping[str, float]) -> list[dict[str, str]]:
+    """Return a tick for each point of a short scale, and five ticks for any other."""
     span = scale["high"] - scale["low"]
-    ticks = np.linspace(scale["low"], scale["high"], int(span) + 1 if span in range(2, 11) else 5)
-    return [{"label": f"{tick:g}", "at": place(tick, scale)} for tick in ticks]
+    count = int(span) + 1 if span in range(2, 11) else 5
+    ticks = np.linspace(scale["low"], scale["high"], count)
+    return [{"label": f"{tick:g}", "position": _position(tick, scale)} for tick in ticks]
 
 
-def place(value: float, scale: Mapping[str, float]) -> str:
+def _position(value: float, scale: Mapping[str, float]) -> str:
+    """Return where a value lies on its scale, as a percentage for SVG."""
     return f"{100 * (value - scale['low']) / (scale['high'] - scale['low']):.2f}%"
 
 
@@ -34,80 +37,98 @@ def signed(value: float) -> str:
     return f"{value:+.2f}".replace("-", "\N{MINUS SIGN}")
 
 
-def mark(score: Mapping[str, Any] | None, scale: Mapping[str, float]) -> dict[str, Any] | None:
+def score_mark(score: Mapping[str, Any] | None, scale: Mapping[str, float]) -> dict[str, Any] | None:
+    """Add to a score what `parts/mark.html` needs to draw its dot and its range."""
     if score is None:
         return None
-    ends = (
-        {"start": place(score["low"], scale), "stop": place(score["high"], scale)} if score["low"] is not None else {}
-    )
-    return {**score, **ends, "at": place(score["score"], scale), "sure": has_signal(score["correlation"])}
+    mark = {**score, "position": _position(score["score"], scale), "has_signal": has_signal(score["correlation"])}
+    if score["low"] is not None:
+        mark["range_start"] = _position(score["low"], scale)
+        mark["range_end"] = _position(score["high"], scale)
+    return mark
 
 
-def traits(scores: Mapping[str, Any], scales: Scales) -> list[dict[str, Any]]:
+def trait_rows(scores: Mapping[str, Any], scales: Scales) -> list[dict[str, Any]]:
+    """Return a row for each scale. A trait with no score has no mark."""
     return [
-        {"key": key, "trait": TRAITS[key], "ticks": axis(scale), "mark": mark(scores.get(key), scale)}
+        {"key": key, "trait": TRAITS[key], "ticks": axis_ticks(scale), "mark": score_mark(scores.get(key), scale)}
         for key, scale in scales.items()
     ]
 
 
-def blank(scores: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """The loaded model's scales, with any scores so far."""
-    return {"traits": traits(scores, site_model.bundle().manifest.scales())}
+def scores_context(scores: Mapping[str, Any] = {}) -> dict[str, Any]:
+    """Return the context for the loaded model's scales, with any scores so far."""
+    return {"traits": trait_rows(scores, site_model.bundle().manifest.scales())}
 
 
-def _own_mark(trait: str, score: float, scale: Mapping[str, float]) -> dict[str, Any]:
-    """A questionnaire's score, on a model's scale."""
-    score = scale["low"] + (score - 1) / (TRAITS[trait].top - 1) * (scale["high"] - scale["low"])
-    return {"score": score, "at": place(score, scale)}
+def _questionnaire_mark(trait: str, score: float, scale: Mapping[str, float]) -> dict[str, Any]:
+    """Convert a questionnaire's score from the trait's usual scale to a model's."""
+    fraction = (score - 1) / (TRAITS[trait].top - 1)
+    rescaled = scale["low"] + fraction * (scale["high"] - scale["low"])
+    return {"score": rescaled, "position": _position(rescaled, scale)}
 
 
-def own_traits(scores: Mapping[str, float]) -> list[dict[str, Any]]:
+def questionnaire_rows(scores: Mapping[str, float]) -> list[dict[str, Any]]:
     scales = {trait: {"low": 1, "high": TRAITS[trait].top} for trait in scores}
-    return [row | {"own": _own_mark(key := row["key"], scores[key], scales[key])} for row in traits({}, scales)]
+    rows = trait_rows({}, scales)
+    for row in rows:
+        key = row["key"]
+        row["questionnaire_mark"] = _questionnaire_mark(key, scores[key], scales[key])
+    return rows
 
 
-def of(submission: Submission, result: Result, visitor: str = "") -> dict[str, Any]:
-    """Only the `visitor` who saved it sees their own answers beside it, and may give it to research."""
-    is_own = bool(visitor) and visitor == submission.visitor
-    own = answers.scores_of(visitor) if is_own else {}
-    content, rows = result.content, traits(result.content["scores"], result.scales)
+def result_context(submission: Submission, result: Result, visitor: str = "") -> dict[str, Any]:
+    """Return the context for a result as `visitor` sees it.
+
+    Only the visitor who saved the submission sees their questionnaire beside it, and may give it to research.
+    """
+    is_owner = bool(visitor) and visitor == submission.visitor
+    questionnaire_scores = answers.scores_of(visitor) if is_owner else {}
+    content = result.content
+    rows = trait_rows(content["scores"], result.scales)
     weights = [member["weight"] for member in content["members"]]
     for row in rows:
-        row["logits"] = [member["logits"][row["key"]] for member in content["members"]]
+        key = row["key"]
+        row["logits"] = [member["logits"][key] for member in content["members"]]
         row["mean_logit"] = np.average(row["logits"], weights=weights)
-        if row["key"] in own:
-            row["own"] = _own_mark(row["key"], own[row["key"]], result.scales[row["key"]])
+        if key in questionnaire_scores:
+            row["questionnaire_mark"] = _questionnaire_mark(key, questionnaire_scores[key], result.scales[key])
         if submission.demographics and content["demographic_effect"]:
-            row["effect"] = signed(content["demographic_effect"][row["key"]])
-    chosen = max(rows, key=lambda row: (row["mark"]["sure"], abs(row["mark"]["lean"] - 50)))
-    sentences = _sentences(content["explanation"], list(result.scales), chosen["key"]) if content["explanation"] else []
+            row["effect"] = signed(content["demographic_effect"][key])
+    # The text is first coloured by the trait that leans furthest, preferring those with a measured signal.
+    selected_row = max(rows, key=lambda row: (row["mark"]["has_signal"], abs(row["mark"]["lean"] - 50)))
+    sentences = []
+    if content["explanation"]:
+        sentences = _shaded_sentences(content["explanation"], list(result.scales), selected_row["key"])
     return {
         "submission": submission,
         "result": content,
         "traits": rows,
-        "chosen": chosen,
+        "selected_row": selected_row,
         "sentences": sentences,
-        "is_own": is_own,
-        "own": own,
+        "is_owner": is_owner,
+        "questionnaire_scores": questionnaire_scores,
         "cues": unusual.most_unusual(" ".join(clean(text).text for text in submission.texts)),
     }
 
 
-def _sentences(explanation: Mapping[str, Any], keys: list[str], chosen: str) -> list[dict[str, Any]]:
-    """Each with a shade for each trait, from -3 to 3, measured against the text's own strong sentences."""
-    parts = np.array([explanation["traits"][key]["sentences"] for key in keys]).T
-    strong = np.percentile(np.abs(parts), 95, axis=0) + 1e-9
-    shades = (_SHADES * parts / strong).round().clip(-_SHADES, _SHADES).astype(int).tolist()
+def _shaded_sentences(explanation: Mapping[str, Any], keys: list[str], selected_key: str) -> list[dict[str, Any]]:
+    """Give each sentence a shade from -3 to 3 for each trait, relative to the text's strongest sentences."""
+    contributions = np.array([explanation["traits"][key]["sentences"] for key in keys]).T  # [sentences, traits]
+    strong = np.percentile(np.abs(contributions), 95, axis=0) + 1e-9  # [traits]
+    all_shades = (_MAX_SHADE * contributions / strong).round().clip(-_MAX_SHADE, _MAX_SHADE).astype(int).tolist()
     return [
-        {"text": text, "shades": " ".join(map(str, own)), "shade": own[keys.index(chosen)]}
-        for text, own in zip(explanation["sentences"], shades, strict=True)
+        {"text": text, "shades": " ".join(map(str, shades)), "shade": shades[keys.index(selected_key)]}
+        for text, shades in zip(explanation["sentences"], all_shades, strict=True)
     ]
 
 
-def draw_scores(scores: Mapping[str, Any]) -> str:
-    return render_to_string("parts/panel.html", blank(scores))
+def render_scores(scores: Mapping[str, Any]) -> str:
+    return render_to_string("parts/panel.html", scores_context(scores))
 
 
-def draw(submission: Submission) -> str:
-    result = submission.result()
-    return render_to_string("parts/panel.html", of(submission, result, submission.visitor) if result else blank())
+def render_result(submission: Submission) -> str:
+    """Render the panel as the visitor who saved the submission sees it."""
+    result = submission.latest_result()
+    context = result_context(submission, result, submission.visitor) if result else scores_context()
+    return render_to_string("parts/panel.html", context)

@@ -1,4 +1,4 @@
-"""Taking a questionnaire, by choice or by a study's link."""
+"""A visitor takes a questionnaire on this page, by choice or by a study's link."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,34 +17,39 @@ from . import panel
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def questionnaire(request: HttpRequest, name: str = DEFAULT, study: bool = False) -> HttpResponse:
-    if (form := offered().get(name)) is None:
+def questionnaire_page(request: HttpRequest, name: str = DEFAULT, study: bool = False) -> HttpResponse:
+    questionnaire = offered().get(name)
+    if questionnaire is None:
         raise Http404
-    visitor, error = visitors.of(request.COOKIES) or "nobody", None
-    own = Answers.objects.filter(visitor=visitor, questionnaire=name)
-    given = {number: request.POST.get(f"item-{number}", "") for number in range(1, len(form.items) + 1)}
+    visitor = visitors.id_of(request.COOKIES) or "nobody"
+    error = None
+    stored_answers = Answers.objects.filter(visitor=visitor, questionnaire=name)
+    posted = {number: request.POST.get(f"item-{number}", "") for number in range(1, len(questionnaire.items) + 1)}
     latest = Submission.objects.filter(visitor=visitor).order_by("-created_at").only("id").first()
     if request.POST.get("action") == "delete":
-        erasure.erase(own)
+        erasure.erase(stored_answers)
         return redirect(request.path)
     if request.POST.get("action") == "anew":  # participants may share a computer
         return visitors.forget(redirect(request.path))
     if request.method == "POST":
         try:
-            throttle.spend(throttle.client_of(request))
-            answers.store(request, name, given)
+            throttle.count_request(throttle.client_of(request))
+            answers.store(request, name, posted)
             if study:
                 return redirect("pages:study-text")
             return redirect("pages:result", latest.id) if latest else redirect(request.path)
-        except InputError as refused:
-            error = refused
-    answered = own.first()
+        except InputError as refusal:
+            error = refusal
+    answered = stored_answers.first()
     context = {
-        "form": form,
+        "questionnaire": questionnaire,
         "study": study,
-        "items": [{"number": n, "text": text, "value": given[n]} for n, text in enumerate(form.items, 1)],
-        "traits": answered and panel.own_traits(answered.scores),
-        "others": {key: each for key, each in offered().items() if key != name},
+        "items": [
+            {"number": number, "text": text, "value": posted[number]}
+            for number, text in enumerate(questionnaire.items, 1)
+        ],
+        "traits": panel.questionnaire_rows(answered.scores) if answered else None,
+        "others": {key: other for key, other in offered().items() if key != name},
         "latest": latest,
         "error": error,
     }

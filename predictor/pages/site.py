@@ -1,4 +1,4 @@
-"""What every page knows about the site."""
+"""This context processor gives every template the site's model version and limits."""
 
 from typing import Any
 
@@ -10,5 +10,8 @@ from ..shared import site_model, uploads
 
 def context(request: HttpRequest) -> dict[str, Any]:
     days = settings.INKLING_RETENTION_DAYS
-    kept = f"for {days:g} day{'s' * (days != 1)}, or until you delete them" if days else "until you delete them"
-    return {"version": lambda: site_model.bundle().version, "kept": kept, "max_megabytes": uploads.MAX_MB}
+    retention = "until you delete them"
+    if days:
+        unit = "day" if days == 1 else "days"
+        retention = f"for {days:g} {unit}, or {retention}"
+    return {"version": lambda: site_model.bundle().version, "retention": retention, "max_megabytes": uploads.MAX_MB}

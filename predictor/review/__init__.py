@@ -1,1 +1,1 @@
-"""The administrators' side: review, export and the dashboard."""
+"""Administrators review and export submissions here, and see the dashboard."""

@@ -29,10 +29,10 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         erasure.erase(queryset)
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
-        """Back to the list, where Django sends only those who may edit."""
+        """Return to the list. Django would send only those who may edit there."""
         super().response_delete(request, obj_display, obj_id)
         return redirect(f"admin:predictor_{self.opts.model_name}_changelist")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Only counts them: listing every result and row would load them all."""
+        """Only count the objects, because listing every result and row would load them all."""
         return [], {self.opts.verbose_name_plural: len(objs)}, set(), []

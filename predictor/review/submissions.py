@@ -1,4 +1,4 @@
-"""The review queue, and the page of one submission."""
+"""The admin for submissions has the review queue and a page for each submission."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ from ..submissions import downloads
 from . import actions, dashboard
 from .read_only import ReadOnlyAdmin
 
-Rows = QuerySet[Submission]
+Submissions = QuerySet[Submission]
 State = Submission.State
 
 _VERDICTS = {State.APPROVED: "Approve", State.FLAGGED: "Flag", State.REJECTED: "Reject"}
@@ -34,13 +34,14 @@ class CommentForm(ActionForm):
 
 
 class NoteFilter(admin.SimpleListFilter):
-    title, parameter_name = "note", "note"
+    title = parameter_name = "note"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [(code, code.replace("_", " ").capitalize()) for code in CODES]
 
-    def queryset(self, request: HttpRequest, queryset: Rows) -> Rows:
-        return queryset.filter(note_codes__contains=code) if (code := self.value()) else queryset
+    def queryset(self, request: HttpRequest, queryset: Submissions) -> Submissions:
+        code = self.value()
+        return queryset.filter(note_codes__contains=code) if code else queryset
 
 
 class ResearchFilter(admin.SimpleListFilter):
@@ -49,15 +50,15 @@ class ResearchFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("given", "Given to research")]
 
-    def queryset(self, request: HttpRequest, queryset: Rows) -> Rows:
+    def queryset(self, request: HttpRequest, queryset: Submissions) -> Submissions:
         return queryset & consent.given() if self.value() else queryset
 
 
-def _verdict(state: State) -> Any:
+def _verdict_action(state: State) -> Any:
     @admin.action(description=f"{_VERDICTS[state]} the selected submissions", permissions=["review"])
-    def action(own: "SubmissionAdmin", request: HttpRequest, rows: Rows) -> None:
+    def action(model_admin: "SubmissionAdmin", request: HttpRequest, rows: Submissions) -> None:
         count = actions.review(rows, state, request.user, request.POST.get("comment", "").strip())
-        own.message_user(request, f"{count:,} {state.value}.")
+        model_admin.message_user(request, f"{count:,} {state.value}.")
 
     action.__name__ = state.value
     return action
@@ -68,7 +69,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
     list_filter = ["review", ResearchFilter, "created_at", "status", NoteFilter, "source", "model"]
     search_fields = ["text"]
     action_form = CommentForm
-    actions = [*map(_verdict, _VERDICTS), "export", "score_again"]
+    actions = [*map(_verdict_action, _VERDICTS), "export", "score_again"]
 
     def has_review_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("predictor.review_submission")
@@ -82,11 +83,11 @@ class SubmissionAdmin(ReadOnlyAdmin):
         return "given" if submission.consented_at else ""
 
     @admin.action(description="Export the selected submissions as CSV", permissions=["view"])
-    def export(self, request: HttpRequest, rows: Rows) -> HttpResponseBase:
+    def export(self, request: HttpRequest, rows: Submissions) -> HttpResponseBase:
         return actions.export(rows)
 
     @admin.action(description="Score the selected submissions again", permissions=["review"])
-    def score_again(self, request: HttpRequest, rows: Rows) -> None:
+    def score_again(self, request: HttpRequest, rows: Submissions) -> None:
         self.message_user(request, f"{actions.score_again(rows):,} will be scored again. Earlier results are kept.")
 
     def get_urls(self) -> list[Any]:
@@ -116,27 +117,27 @@ class SubmissionAdmin(ReadOnlyAdmin):
         may_review = self.has_review_permission(request)
         if not self.has_view_permission(request) or (request.method == "POST" and not may_review):
             raise PermissionDenied
-        if (submission := self.get_object(request, object_id)) is None:
+        submission = self.get_object(request, object_id)
+        if submission is None:
             raise Http404
         if request.method == "POST":
-            rows, state = Submission.objects.filter(id=submission.id), request.POST.get("state")
+            rows = Submission.objects.filter(id=submission.id)
+            state = request.POST.get("state")
             if state in _VERDICTS:
-                _verdict(State(state))(self, request, rows)
+                _verdict_action(State(state))(self, request, rows)
             elif state == "again":
                 self.score_again(request, rows)
             return redirect(request.get_full_path())
+        unreviewed = Submission.objects.filter(review=State.UNREVIEWED).exclude(id=submission.id)
         context = {
             "submission": submission,
-            "results": [
-                {**panel.of(submission, each), "at": each.created_at} for each in submission.results.order_by("-id")
+            "panels": [
+                {**panel.result_context(submission, result), "created_at": result.created_at}
+                for result in submission.results.order_by("-id")
             ],
             "reviews": submission.reviews.select_related("reviewer").order_by("-id"),
             "verdicts": _VERDICTS if may_review else {},
             "may_delete": self.has_delete_permission(request),
-            "next": Submission.objects.filter(review=State.UNREVIEWED)
-            .exclude(id=submission.id)
-            .only("id")
-            .order_by("created_at")
-            .first(),
+            "next_unreviewed": unreviewed.only("id").order_by("created_at").first(),
         }
         return self._page(request, "submission", str(submission), context)

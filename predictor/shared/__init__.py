@@ -1,1 +1,1 @@
-"""What the site's other packages have in common: the database, notices, visitors, uploads and the model."""
+"""The site's other packages share this code for the database, notices, visitors, uploads and the model."""

@@ -1,4 +1,4 @@
-"""Using the database from the threads that outlive a request."""
+"""These helpers report database errors, and manage the connections of threads that outlive a request."""
 
 import logging
 from collections.abc import Iterator
@@ -13,8 +13,11 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def borrowed() -> Iterator[None]:
-    """PostgreSQL's connection goes back to the pool, which checks it. SQLite's stays open unless it has failed."""
+def borrowed_connection() -> Iterator[None]:
+    """Release this thread's connection when the block ends.
+
+    PostgreSQL's goes back to the pool, which checks it. SQLite's stays open unless it has failed.
+    """
     try:
         yield
     except db.Error:
@@ -25,11 +28,12 @@ def borrowed() -> Iterator[None]:
             connection.close()
 
 
-def log(error: Exception) -> None:
-    """The message's later lines may quote a row."""
+def log_error(error: Exception) -> None:
+    """Log only the first line of the message, because later lines may quote a row."""
     logger.error("Storage failed: %s", str(error).partition("\n")[0])
 
 
-def refusal(error: Exception) -> InputError:
-    log(error)
+def storage_error(error: Exception) -> InputError:
+    """Log the cause, and return the error to show to the client."""
+    log_error(error)
     return InputError("storage_failed", "The site's storage refused this, so nothing was done. Try again.")

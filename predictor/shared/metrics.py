@@ -1,4 +1,4 @@
-"""What this web process counts, for Prometheus."""
+"""Each web process counts these metrics for Prometheus."""
 
 from prometheus_client import Counter, Gauge, Histogram
 

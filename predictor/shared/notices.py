@@ -1,4 +1,7 @@
-"""Messages between the workers and the web processes. Any of them may be lost: the row is the record."""
+"""Notices are messages between the workers and the web processes.
+
+Any of them may be lost, so the database row is always the record.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -12,7 +15,7 @@ from redis import RedisError
 
 CHANNEL = "inkling.notices"  # every web process hears all of them, so a socket costs the layer nothing
 
-News = dict[str, Any]
+Payload = dict[str, Any]
 
 _loop: asyncio.AbstractEventLoop | None = None
 
@@ -22,10 +25,10 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
     _loop = loop
 
 
-def publish(key: UUID, news: News | None = None) -> None:
-    """From any thread: with running scores, or with none to say that the row has changed."""
-    if _loop:  # no layer is thread-safe
-        asyncio.run_coroutine_threadsafe(send(CHANNEL, {"id": key.hex, "news": news}), _loop)
+def publish(key: UUID, payload: Payload | None = None) -> None:
+    """Send running scores or, with no payload, say that the row has changed. Any thread may call this."""
+    if _loop:  # channel layers are not thread-safe, so the event loop does the sending
+        asyncio.run_coroutine_threadsafe(send(CHANNEL, {"id": key.hex, "news": payload}), _loop)
 
 
 async def send(channel: str, message: dict[str, Any]) -> None:
@@ -38,6 +41,6 @@ async def received(channel: str) -> AsyncIterator[dict[str, Any]]:
     while True:
         try:
             yield await layer.receive(channel)
-        except RedisError:  # it mends a subscription that breaks, but not one that never began
+        except RedisError:  # the layer restores a subscription that breaks, but not one that never began
             await layer.flush()
             await asyncio.sleep(1)

@@ -1,4 +1,4 @@
-"""Made-up texts for a visitor to try."""
+"""The home page offers these made-up texts for a visitor to try."""
 
 SAMPLES = {
     "A reaction to the news": (

@@ -1,4 +1,4 @@
-"""The model that this process serves."""
+"""A process serves one model, the bundle that INKLING_MODEL names."""
 
 from functools import cache
 
@@ -23,9 +23,10 @@ def bundle() -> Bundle:
     return opened
 
 
-def scorer(threads: int, lanes: int) -> Scorer:
+def scorer(threads: int, concurrency: int) -> Scorer:
+    """Load the model to use `threads` cores, with up to `concurrency` texts being scored at once."""
     print("Loading the model...", flush=True)
-    loaded = open_scorer(bundle(), threads, lanes)
-    # The first reading is slow, and proves that the model works.
+    loaded = open_scorer(bundle(), threads, concurrency)
+    # Scoring a sample warms the model up, and proves that it works.
     loaded.score([validate(next(iter(SAMPLES.values())), None, ())])
     return loaded

@@ -1,4 +1,4 @@
-"""An uploaded file, for the readers that the command line uses."""
+"""Uploads are copied to disk, so that the site can use the same file readers as the command line."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,18 +15,19 @@ from inkling.files.documents import DOCUMENTS, check_unpacked_size, read_documen
 from . import database
 
 MAX_MB = 16
-TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".txt")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".txt")
 
 Upload: TypeAlias = "UploadedFile[Any] | None"
 
 
 @contextmanager
 def on_disk(upload: Upload, suffixes: tuple[str, ...]) -> Iterator[Path]:
-    """A private copy that is gone afterwards. An error names the file as its owner does."""
+    """Yield the path of a private, temporary copy. Errors name the file as it was uploaded, not the copy."""
     if upload is None:
         raise InputError("missing_file", "Choose a file first.")
     name = upload.name or ""
-    if (suffix := Path(name).suffix.lower()) not in suffixes:
+    suffix = Path(name).suffix.lower()
+    if suffix not in suffixes:
         raise InputError("unknown_format", f"{name} is not one of these kinds of file: {', '.join(suffixes)}.")
     if (upload.size or 0) > MAX_MB * 10**6:
         raise InputError("file_too_big", f"{name} is bigger than {MAX_MB} MB, which is the limit.")
@@ -35,7 +36,7 @@ def on_disk(upload: Upload, suffixes: tuple[str, ...]) -> Iterator[Path]:
             path = Path(stack.enter_context(TemporaryDirectory())) / f"upload{suffix}"
             path.write_bytes(upload.read())
         except OSError as error:
-            raise database.refusal(error) from None
+            raise database.storage_error(error) from None
         try:
             check_unpacked_size(path)
             yield path

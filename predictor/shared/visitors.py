@@ -1,4 +1,4 @@
-"""Telling browsers apart, by a random cookie. Only its hash is stored."""
+"""A visitor is a browser, told apart from others by a random cookie. Only the cookie's hash is stored."""
 
 import hashlib
 import secrets
@@ -8,22 +8,26 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 COOKIE = "inkling_visitor"
-SEEN = "inkling_seen"  # this browser has shown a prediction; the page's script sets it too
-_YEAR = 365 * 86400
+SEEN_COOKIE = "inkling_seen"  # `static/home.js` sets it too
+_YEAR_SECONDS = 365 * 86400
 
 
-def of(cookies: Mapping[str, str]) -> str:
-    """Empty for a caller with no cookie, who has no history."""
-    return hashlib.sha256(cookies[COOKIE].encode()).hexdigest() if cookies.get(COOKIE) else ""
+def id_of(cookies: Mapping[str, str]) -> str:
+    """Return the visitor's id, which is empty for a client with no cookie."""
+    cookie = cookies.get(COOKIE)
+    if not cookie:
+        return ""
+    return hashlib.sha256(cookie.encode()).hexdigest()
 
 
 def mark_seen(request: HttpRequest, response: HttpResponse) -> HttpResponse:
-    response.set_cookie(SEEN, "1", _YEAR, secure=request.is_secure(), samesite="Lax")
+    """Record that this browser has shown a prediction, which may sway later answers to a questionnaire."""
+    response.set_cookie(SEEN_COOKIE, "1", _YEAR_SECONDS, secure=request.is_secure(), samesite="Lax")
     return response
 
 
 def forget(response: HttpResponse) -> HttpResponse:
-    for name in (COOKIE, SEEN):
+    for name in (COOKIE, SEEN_COOKIE):
         response.delete_cookie(name)
     return response
 
@@ -35,5 +39,7 @@ class VisitorMiddleware(MiddlewareMixin):
             # Another site's POST comes without the cookie, and must not replace it. A visit renews it.
             if request.method == "GET":
                 value = request.COOKIES.get(COOKIE) or secrets.token_urlsafe()
-                response.set_cookie(COOKIE, value, _YEAR, secure=request.is_secure(), httponly=True, samesite="Lax")
+                response.set_cookie(
+                    COOKIE, value, _YEAR_SECONDS, secure=request.is_secure(), httponly=True, samesite="Lax"
+                )
         return response

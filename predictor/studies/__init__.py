@@ -1,1 +1,1 @@
-"""Collecting labels: questionnaires, consent, and what researchers get of them."""
+"""Studies collect labels: visitors answer questionnaires and consent, and researchers export a corpus."""

@@ -1,4 +1,4 @@
-"""How well this site's predictions agree with its visitors' own questionnaires."""
+"""The dashboard shows how well the site's predictions agree with its visitors' questionnaires."""
 
 import math
 from collections import defaultdict
@@ -13,53 +13,65 @@ from ..models import Answers, Result, Submission
 from ..shared import site_model
 from . import consent
 
-MOST_TEXTS = 2000
-_LEAST_VISITORS = 4
+MAX_TEXTS = 2000
+_MIN_VISITORS = 4
 
 Pairs = list[tuple[float, float]]
 
 
 def correlation(pairs: Pairs) -> dict[str, float]:
-    """With Fisher's 95% interval. Too few, or a side that does not vary, give only `n`."""
-    if len(pairs) < _LEAST_VISITORS or not np.ptp(pairs, axis=0).all():
+    """Return Pearson's r with its 95% interval by Fisher's z. Too few pairs, or a constant side, give only `n`."""
+    if len(pairs) < _MIN_VISITORS or not np.ptp(pairs, axis=0).all():
         return {"n": len(pairs)}
-    r, reach = float(np.corrcoef(np.transpose(pairs))[0, 1]), 1.96 / math.sqrt(len(pairs) - 3)
-    centre = math.atanh(min(max(r, -1 + 1e-12), 1 - 1e-12))
-    return {"n": len(pairs), "r": r, "low": math.tanh(centre - reach), "high": math.tanh(centre + reach)}
+    r = float(np.corrcoef(np.transpose(pairs))[0, 1])
+    z = math.atanh(min(max(r, -1 + 1e-12), 1 - 1e-12))
+    margin = 1.96 / math.sqrt(len(pairs) - 3)
+    return {"n": len(pairs), "r": r, "low": math.tanh(z - margin), "high": math.tanh(z + margin)}
 
 
 def figures() -> dict[str, Any]:
-    """A visitor counts once, with the mean of their texts' scores from this model, unless it was trained on them."""
-    bundle = site_model.bundle()
-    usable = (
-        consent.given().exclude(review=Submission.State.REJECTED).filter(visitor__in=Answers.objects.values("visitor"))
-    )
-    newest = usable.filter(model=bundle.version).order_by("-consented_at").values("id")[:MOST_TEXTS]
-    latest = {
-        each.submission_id: each
-        for each in Result.objects.filter(submission__in=newest).select_related("submission").order_by("id")
-    }
-    by_visitor: dict[str, list[Result]] = defaultdict(list)
-    for result in latest.values():
-        by_visitor[result.submission.visitor].append(result)
-    texts = {
-        visitor: [normalise(t) for each in own for t in each.submission.texts] for visitor, own in by_visitor.items()
-    }
-    seen = bundle.trained_on(texts)
+    """Correlate predictions with questionnaires, for all visitors and for those who answered before any score.
 
-    answers: dict[tuple[str, str], Answers] = {}  # by trait and visitor: the earliest
-    for row in Answers.objects.filter(visitor__in=by_visitor.keys() - seen).order_by("-created_at"):
-        answers |= {(trait, row.visitor): row for trait in row.scores}
+    A visitor counts once, with the mean of their texts' scores from this model, unless it was trained on them.
+    """
+    bundle = site_model.bundle()
+    results_by_visitor = _results_by_visitor(bundle.version)
+    texts = {
+        visitor: [normalise(text) for result in results for text in result.submission.texts]
+        for visitor, results in results_by_visitor.items()
+    }
+    trained_on = bundle.trained_on(texts)
+
+    earliest_answers: dict[tuple[str, str], Answers] = {}  # by trait and visitor
+    for row in Answers.objects.filter(visitor__in=results_by_visitor.keys() - trained_on).order_by("-created_at"):
+        earliest_answers |= {(trait, row.visitor): row for trait in row.scores}
+
     rows = []
     for trait in bundle.manifest.traits:
         everyone: Pairs = []
-        unswayed: Pairs = []
-        for visitor, own in by_visitor.items():
-            if found := answers.get((trait, visitor)):
-                everyone.append(
-                    (np.mean([each.content["scores"][trait]["score"] for each in own]), found.scores[trait])
-                )
-                unswayed += everyone[-1:] * (found.came_first == Answers.First.QUESTIONNAIRE)
+        answered_first: Pairs = []
+        for visitor, results in results_by_visitor.items():
+            answers = earliest_answers.get((trait, visitor))
+            if answers is None:
+                continue
+            predicted = np.mean([result.content["scores"][trait]["score"] for result in results])
+            pair = (predicted, answers.scores[trait])
+            everyone.append(pair)
+            if answers.came_first == Answers.First.QUESTIONNAIRE:
+                answered_first.append(pair)
         if everyone:
-            rows.append({"trait": TRAITS[trait], "groups": [correlation(everyone), correlation(unswayed)]})
-    return {"rows": rows, "seen": len(seen), "most": MOST_TEXTS}
+            rows.append({"trait": TRAITS[trait], "correlations": [correlation(everyone), correlation(answered_first)]})
+    return {"rows": rows, "trained_on_count": len(trained_on), "max_texts": MAX_TEXTS}
+
+
+def _results_by_visitor(version: str) -> dict[str, list[Result]]:
+    """Return the latest result of each text that was given to research by a visitor who has answered."""
+    answered = Answers.objects.values("visitor")
+    usable = consent.given().exclude(review=Submission.State.REJECTED).filter(visitor__in=answered)
+    newest = usable.filter(model=version).order_by("-consented_at").values("id")[:MAX_TEXTS]
+    results = Result.objects.filter(submission__in=newest).select_related("submission").order_by("id")
+    latest = {result.submission_id: result for result in results}
+    by_visitor: dict[str, list[Result]] = defaultdict(list)
+    for result in latest.values():
+        by_visitor[result.submission.visitor].append(result)
+    return by_visitor

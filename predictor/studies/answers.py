@@ -1,4 +1,4 @@
-"""A visitor's own answers."""
+"""A visitor's answers to questionnaires are stored and read here."""
 
 from collections.abc import Mapping
 
@@ -12,26 +12,33 @@ from .questionnaire import offered
 
 
 def has_seen_scores(request: HttpRequest) -> bool:
-    """A preview leaves no row and a result may be deleted, so the browser also carries a mark."""
-    visitor = visitors.of(request.COOKIES) or "nobody"
-    return visitors.SEEN in request.COOKIES or Submission.objects.filter(visitor=visitor).exists()
+    """Return whether this browser has shown a prediction.
+
+    A preview leaves no row and a result may be deleted, so a cookie records it too.
+    """
+    visitor = visitors.id_of(request.COOKIES) or "nobody"
+    return visitors.SEEN_COOKIE in request.COOKIES or Submission.objects.filter(visitor=visitor).exists()
 
 
-def store(request: HttpRequest, name: str, given: Mapping[int, str]) -> None:
-    """The first answers stay, as later ones would know the scores."""
-    form = offered()[name]
-    if not (visitor := visitors.of(request.COOKIES)):
+def store(request: HttpRequest, name: str, posted: Mapping[int, str]) -> None:
+    """Store the answers, which are given by item number.
+
+    A visitor's first answers are never replaced, because by then they have seen their scores.
+    """
+    questionnaire = offered()[name]
+    visitor = visitors.id_of(request.COOKIES)
+    if not visitor:
         raise InputError("invalid_request", "Your browser must keep this site's cookie, or the answers are nobody's.")
-    choices = {str(value) for value in range(1, len(form.scale) + 1)}
-    if missing := [str(number) for number, value in given.items() if value not in choices]:
+    choices = {str(value) for value in range(1, len(questionnaire.scale) + 1)}
+    if missing := [str(number) for number, value in posted.items() if value not in choices]:
         raise InputError("invalid_request", f"Please answer every item. Still open: {', '.join(missing)}.")
-    values = [int(value) for value in given.values()]
-    first = Answers.First.PREDICTION if has_seen_scores(request) else Answers.First.QUESTIONNAIRE
-    fields = {"values": values, "scores": form.scores(values), "came_first": first}
+    values = [int(value) for value in posted.values()]
+    came_first = Answers.First.PREDICTION if has_seen_scores(request) else Answers.First.QUESTIONNAIRE
+    fields = {"values": values, "scores": questionnaire.scores(values), "came_first": came_first}
     Answers.objects.get_or_create(fields, visitor=visitor, questionnaire=name)
 
 
 def scores_of(visitor: str) -> dict[str, float]:
-    """For a trait that two questionnaires measure, the earlier one's."""
+    """Return the visitor's scores by trait. Where two questionnaires measure a trait, the earlier one counts."""
     rows = Answers.objects.filter(visitor=visitor).order_by("-created_at") if visitor else []
     return {trait: score for row in rows for trait, score in row.scores.items()}

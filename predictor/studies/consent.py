@@ -1,4 +1,4 @@
-"""Giving a text to research, and taking it back."""
+"""A visitor can give a text to research, and take it back."""
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,18 +9,18 @@ from inkling.core.text import normalise, words
 from ..models import Submission
 from ..shared.samples import SAMPLES
 
-_PHRASE = 8  # words
+_NGRAM_WORDS = 8
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    own = words(normalise(text))
-    return {tuple(own[start : start + _PHRASE]) for start in range(len(own) - _PHRASE + 1)}
+def _ngrams(text: str) -> set[tuple[str, ...]]:
+    tokens = words(normalise(text))
+    return {tuple(tokens[start : start + _NGRAM_WORDS]) for start in range(len(tokens) - _NGRAM_WORDS + 1)}
 
 
 def has_sample(submission: Submission) -> bool:
-    """Also one that was cut, edited or added to."""
-    own = _phrases(submission.text)
-    return any(len(own & _phrases(sample)) > 2 for sample in SAMPLES.values())
+    """Return whether the text holds one of the site's samples, even one that was cut, edited or added to."""
+    ngrams = _ngrams(submission.text)
+    return any(len(ngrams & _ngrams(sample)) > 2 for sample in SAMPLES.values())
 
 
 def give(submission: Submission, agrees: bool, wrote_it: bool) -> None:

@@ -1,4 +1,4 @@
-"""The approved texts that were given to research, as a table for `train` and `compare`."""
+"""The approved texts that were given to research are exported as a table for `train` and `compare`."""
 
 import hashlib
 from collections.abc import Iterator
@@ -25,23 +25,25 @@ def header(name: str) -> list[str]:
 
 
 def rows(name: str) -> Iterator[dict[str, Any]]:
-    """No cell leads back to a submission or a cookie. A text that was saved twice, or pooled, stands once."""
-    found = exportable(name)
-    answers = {
-        each.visitor: each for each in Answers.objects.filter(questionnaire=name, visitor__in=found.values("visitor"))
-    }
+    """Yield a row for each distinct text of each author. No cell leads back to a submission or a cookie."""
+    submissions = exportable(name)
+    all_answers = Answers.objects.filter(questionnaire=name, visitor__in=submissions.values("visitor"))
+    answers_by_visitor = {answers.visitor: answers for answers in all_answers}
     seen: set[str] = set()
-    for row in found.order_by("created_at").iterator():
-        author = hashlib.sha256(f"author {row.visitor}".encode()).hexdigest()[:12]
-        for text in row.texts:
+    for submission in submissions.order_by("created_at").iterator():
+        answers = answers_by_visitor.get(submission.visitor)
+        if answers is None:
+            continue
+        author = hashlib.sha256(f"author {submission.visitor}".encode()).hexdigest()[:12]
+        for text in submission.texts:
             key = f"{author}-{fingerprint(normalise(text))[:8]}"
-            if key not in seen and (own := answers.get(row.visitor)):
+            if key not in seen:
                 seen.add(key)
                 yield {
                     "id": key,
                     "author": f"a{author}",
                     "text": text,
-                    **row.demographics,
-                    **own.scores,
-                    "came_first": own.came_first,
+                    **submission.demographics,
+                    **answers.scores,
+                    "came_first": answers.came_first,
                 }

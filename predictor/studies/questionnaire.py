@@ -1,4 +1,4 @@
-"""Questionnaires, which are data files. `docs/studies.md` has the format."""
+"""A questionnaire is a TOML file. `docs/studies.md` has the format."""
 
 import re
 import tomllib
@@ -24,36 +24,44 @@ class Questionnaire(BaseModel, extra="forbid"):
     stem: str = ""
     scale: list[str] = Field(min_length=2)  # the words for each answer, from 1 up
     items: list[str] = Field(min_length=1)
-    key: dict[str, str] = Field(min_length=1)
+    key: dict[str, str] = Field(min_length=1)  # each trait's item numbers; R marks a reverse-scored item
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_key(self) -> Self:
         if not set(self.key) <= set(LABELS) or {NEUROTICISM, "stability"} <= set(self.key):
             raise ValueError(f"the key's traits must be among {', '.join(TRAITS)}, or {NEUROTICISM} for stability")
         for trait, entries in self.key.items():
-            numbers = [re.fullmatch(r"([0-9]+)R?", each) for each in entries.upper().split()]
-            if not numbers or not all(each and 1 <= int(each[1]) <= len(self.items) for each in numbers):
+            matches = [re.fullmatch(r"([0-9]+)R?", entry) for entry in entries.upper().split()]
+            if not matches or not all(match and 1 <= int(match[1]) <= len(self.items) for match in matches):
                 raise ValueError(f"key.{trait} must list items from 1 to {len(self.items)}, such as '1 6R'")
         return self
 
     def scores(self, answers: Sequence[int]) -> dict[str, float]:
-        """The mean of each trait's items, put onto the trait's usual scale."""
-        top, found = len(self.scale), {}
+        """Return the mean of each trait's items, converted to the trait's usual scale."""
+        top = len(self.scale)
+        scores = {}
         for name, entries in self.key.items():
-            own = [(answers[int(each.rstrip("R")) - 1], each.endswith("R")) for each in entries.upper().split()]
-            average = mean(top + 1 - answer if reverse != (name == NEUROTICISM) else answer for answer, reverse in own)
+            values = []
+            for entry in entries.upper().split():
+                answer = answers[int(entry.rstrip("R")) - 1]
+                is_reversed = entry.endswith("R")
+                if name == NEUROTICISM:  # it is reported as its opposite, stability
+                    is_reversed = not is_reversed
+                values.append(top + 1 - answer if is_reversed else answer)
             trait = "stability" if name == NEUROTICISM else name
-            found[trait] = round(1 + (average - 1) * (TRAITS[trait].top - 1) / (top - 1), 4)
-        return {trait: found[trait] for trait in TRAITS if trait in found}
+            scores[trait] = round(1 + (mean(values) - 1) * (TRAITS[trait].top - 1) / (top - 1), 4)
+        return {trait: scores[trait] for trait in TRAITS if trait in scores}
 
 
 @cache
 def offered() -> dict[str, Questionnaire]:
-    """By the names of their files."""
-    own = settings.INKLING_QUESTIONNAIRES
-    if own and not (Path(own).is_dir() and any(Path(own).glob("*.toml"))):
-        raise InklingError("INKLING_QUESTIONNAIRES must be a folder with .toml files.")
-    folders = [Path(__file__).with_name("questionnaires"), *([Path(own)] if own else [])]
+    """Return the built-in questionnaires and the site's own, by the names of their files."""
+    folders = [Path(__file__).with_name("questionnaires")]
+    if settings.INKLING_QUESTIONNAIRES:
+        site_folder = Path(settings.INKLING_QUESTIONNAIRES)
+        if not (site_folder.is_dir() and any(site_folder.glob("*.toml"))):
+            raise InklingError("INKLING_QUESTIONNAIRES must be a folder with .toml files.")
+        folders.append(site_folder)
     return {path.stem.lower(): _read(path) for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 

@@ -1,1 +1,1 @@
-"""A submitted text's life: intake, previews, updates, downloads and erasure."""
+"""This package handles a submitted text: its intake, previews, updates, downloads and erasure."""

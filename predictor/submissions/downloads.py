@@ -1,4 +1,4 @@
-"""Files for a browser to save."""
+"""These responses are files for a browser to save."""
 
 import json
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from inkling.workflows import result_files
 
 from ..models import Submission
 
-_TYPES = {
+_CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
     "jsonl": "application/x-ndjson",
@@ -25,26 +25,40 @@ _TYPES = {
 
 
 def headers_for(name: str) -> dict[str, str]:
-    """`name` is always the site's own, never a user's."""
-    return {"Content-Type": _TYPES[name.rpartition(".")[2]], "Content-Disposition": f'attachment; filename="{name}"'}
+    """Return the headers of a download. The name is not escaped, so it must never come from a user."""
+    return {
+        "Content-Type": _CONTENT_TYPES[name.rpartition(".")[2]],
+        "Content-Disposition": f'attachment; filename="{name}"',
+    }
 
 
 def attachment(content: bytes, name: str) -> HttpResponse:
     return HttpResponse(content, headers=headers_for(name))
 
 
-def submission_header(*more: str) -> list[str]:
-    return ["id", "created_at", *more, *FIELDS, "text", *result_files.header_of(TRAITS)[2:]]
+def submission_header(*extra_columns: str) -> list[str]:
+    return ["id", "created_at", *extra_columns, *FIELDS, "text", *result_files.header_of(TRAITS)[2:]]
 
 
-def submission_cells(row: Submission) -> dict[str, Any]:
-    failure = {"error": row.error["code"], "message": row.error["message"]} if row.error else {}
-    own = {"id": str(row.id), "created_at": timestamp(row.created_at), "text": row.text, **row.demographics}
-    return own | (result_files.result_cells(result.content) if (result := row.result()) else failure)
+def submission_cells(submission: Submission) -> dict[str, Any]:
+    cells = {
+        "id": str(submission.id),
+        "created_at": timestamp(submission.created_at),
+        "text": submission.text,
+        **submission.demographics,
+    }
+    if result := submission.latest_result():
+        cells |= result_files.result_cells(result.content)
+    elif submission.error:
+        cells |= {"error": submission.error["code"], "message": submission.error["message"]}
+    return cells
 
 
-def submissions_file(rows: Iterable[Submission], form: str) -> HttpResponse:
-    if form == "csv":
-        return attachment(sheets.csv_bytes(submission_header(), map(submission_cells, rows)), "inkling.csv")
-    whole = [{**row.as_json(), "texts": row.texts, "demographics": row.demographics} for row in rows]
-    return attachment(json.dumps(whole, indent=1).encode(), "inkling.json")
+def submissions_file(submissions: Iterable[Submission], file_format: str) -> HttpResponse:
+    if file_format == "csv":
+        return attachment(sheets.csv_bytes(submission_header(), map(submission_cells, submissions)), "inkling.csv")
+    records = [
+        {**submission.as_json(), "texts": submission.texts, "demographics": submission.demographics}
+        for submission in submissions
+    ]
+    return attachment(json.dumps(records, indent=1).encode(), "inkling.json")

@@ -1,4 +1,4 @@
-"""Deleting so that nothing is left in the database's files."""
+"""Erasing a row deletes it so that nothing of it is left in the database's files."""
 
 from datetime import timedelta
 from threading import Event
@@ -10,20 +10,20 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from ..models import Answers, Batch, Submission
-from ..shared.parts import SIZE, parts_of
+from ..shared.chunks import CHUNK_SIZE, chunked
 
-_log_has_traces = Event()
-_log_has_traces.set()  # an earlier process may have stopped before it could clear them
+_wal_has_traces = Event()
+_wal_has_traces.set()  # an earlier process may have stopped before it could clear them
 
 
 def erase(rows: QuerySet[Any]) -> None:
-    for keys in parts_of(rows.values_list("pk", flat=True)):
+    for keys in chunked(rows.values_list("pk", flat=True)):
         with transaction.atomic():
-            part = rows.model.objects.filter(pk__in=keys).only("pk")
-            list(part.select_for_update())  # or a worker could add a result after the others have gone
-            part.delete()
-        _log_has_traces.set()
-    if _log_has_traces.is_set():
+            chunk = rows.model.objects.filter(pk__in=keys).only("pk")
+            list(chunk.select_for_update())  # or a worker could add a result after the others have gone
+            chunk.delete()
+        _wal_has_traces.set()
+    if _wal_has_traces.is_set():
         clear_traces()
 
 
@@ -32,28 +32,31 @@ def erase_one(row: Model) -> None:
 
 
 def clear_traces() -> None:
-    """SQLite zeroes what is deleted, but its write-ahead log keeps older copies until it is emptied."""
-    _log_has_traces.set()
-    transaction.on_commit(_empty_log)
+    """Empty SQLite's write-ahead log (WAL) after the commit.
+
+    SQLite zeroes what is deleted, but the log keeps older copies until it is emptied.
+    """
+    _wal_has_traces.set()
+    transaction.on_commit(_truncate_wal)
 
 
-def _empty_log() -> None:
-    _log_has_traces.clear()
+def _truncate_wal() -> None:
+    _wal_has_traces.clear()
     if connection.vendor != "sqlite":
         return
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if cursor.fetchone()[0]:  # a reader was in the way, so `tidy` tries again
-            _log_has_traces.set()
+            _wal_has_traces.set()
 
 
 def tidy() -> None:
     """Erase some of what is past the retention period and was not given to research. `serve` keeps calling this."""
     if settings.INKLING_RETENTION_DAYS:
-        limit = timezone.now() - timedelta(settings.INKLING_RETENTION_DAYS)
-        givers = Submission.objects.filter(consented_at__isnull=False).values("visitor")
-        erase(Submission.objects.filter(created_at__lt=limit, consented_at=None)[:SIZE])
-        erase(Answers.objects.filter(created_at__lt=limit).exclude(visitor__in=givers)[:SIZE])
-        erase(Batch.objects.filter(created_at__lt=limit)[:1])
-    if _log_has_traces.is_set():
-        _empty_log()
+        cutoff = timezone.now() - timedelta(settings.INKLING_RETENTION_DAYS)
+        consenting_visitors = Submission.objects.filter(consented_at__isnull=False).values("visitor")
+        erase(Submission.objects.filter(created_at__lt=cutoff, consented_at=None)[:CHUNK_SIZE])
+        erase(Answers.objects.filter(created_at__lt=cutoff).exclude(visitor__in=consenting_visitors)[:CHUNK_SIZE])
+        erase(Batch.objects.filter(created_at__lt=cutoff)[:1])
+    if _wal_has_traces.is_set():
+        _truncate_wal()

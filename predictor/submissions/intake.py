@@ -1,4 +1,4 @@
-"""From a request to a stored row, for the socket, the form and the HTTP API alike."""
+"""Intake turns a request into a stored submission, for the socket, the form and the HTTP API alike."""
 
 import asyncio
 import hashlib
@@ -36,26 +36,33 @@ def parse_message(source: str | bytes) -> dict[str, Any]:
     return message
 
 
-async def check(message: dict[str, Any], spend: Callable[[], None]) -> tuple[list[str], list[Entry]]:
-    """The texts as they were written, and as they will be read. Checking is work too, so it is paid for first."""
+async def validate_message(message: dict[str, Any], count_request: Callable[[], None]) -> tuple[list[str], list[Entry]]:
+    """Return the texts as they were written, and the entries that the model will read.
+
+    Validation is work too, so `count_request` applies the rate limit before it.
+    """
     texts = message.get("texts", [message.get("text")])
     if not isinstance(texts, list) or not texts or ("text" in message and "texts" in message):
         raise InputError("invalid_request", "Give either a text, or texts as a list of one author's texts.")
 
     def validate() -> list[Entry]:
-        spend()
+        count_request()
         return validate_several(texts, message.get("demographics"), site_model.bundle().manifest.fields)
 
     entries = await asyncio.to_thread(validate)
     return [_UNSTORABLE.sub("", text) for text in texts], entries
 
 
-async def draft(
+async def build_submission(
     message: dict[str, Any], source: str, client: str, visitor: str = "", sender: object = None
 ) -> Submission:
-    """A checked, unsaved row. The same `sender`, texts and demographics give the same id: that is a resend."""
-    texts, (first, *_) = await check(message, lambda: throttle.spend(client))
-    if not isinstance(wants_effect := message.get("demographic_effect", False), bool):
+    """Return a validated, unsaved submission.
+
+    The same `sender`, texts and demographics give the same id, which is how a resend is recognised.
+    """
+    texts, (first, *_) = await validate_message(message, lambda: throttle.count_request(client))
+    wants_effect = message.get("demographic_effect", False)
+    if not isinstance(wants_effect, bool):
         raise InputError("invalid_request", "The demographic_effect must be true or false.")
     submission = Submission(
         text=TEXT_BREAK.join(texts),
@@ -65,19 +72,20 @@ async def draft(
         source=source,
         visitor=visitor,
     )
-    if sender is not None:  # the sender is a secret of its own, so every web process finds this id without a key
+    if sender is not None:  # the sender is secret, so the id cannot be guessed although the hash has no key
         content = json.dumps([sender, texts, first.demographics, wants_effect])
         submission.id = uuid.UUID(bytes=hashlib.sha256(content.encode()).digest()[:16])
     return submission
 
 
 async def accept_and_wait(submission: Submission) -> Submission:
-    """The row once it is finished, or as it was if an HTTP client would be kept waiting too long."""
+    """Store the submission and return it once it is finished, or still pending after WAIT_SECONDS."""
     await writer.accept(submission)
-    with waiting.following(submission.id) as updates, suppress(TimeoutError):
+    with waiting.subscription(submission.id) as updates, suppress(TimeoutError):
         async with asyncio.timeout(WAIT_SECONDS):
-            while isinstance(update := await updates.get(), dict):
-                pass
+            update = await updates.get()
+            while isinstance(update, dict):  # running scores
+                update = await updates.get()
         if not isinstance(update, Submission):
             raise not_found()
         return update

@@ -1,4 +1,4 @@
-"""Scores that follow the typing. Their texts go to a worker over the channel layer, and reach no disk."""
+"""Previews are scores that follow the typing. Their texts go to a worker over the channel layer and reach no disk."""
 
 import asyncio
 import random
@@ -18,21 +18,22 @@ from ..worker.preview import channel_of
 from . import intake, waiting
 
 PAUSE_SECONDS = 0.1  # between one socket's previews
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 
 Scores = dict[str, TraitScore]
 
 
 class Previews:
-    """One socket's. A newer message replaces any that is waiting or being read, which then gets no reply."""
+    """Each socket has one preview at a time. A newer message replaces an unanswered one, which gets no reply."""
 
     def __init__(self, client: str, reply: Callable[[dict[str, Any], Scores | InputError], Awaitable[None]]) -> None:
-        self._client, self._reply = client, reply
+        self._client = client
+        self._reply = reply
         self._task: asyncio.Task[None] | None = None
         self._next_at = 0.0
 
-    def offer(self, message: dict[str, Any] | None) -> None:
-        """None withdraws them all."""
+    def replace(self, message: dict[str, Any] | None) -> None:
+        """Cancel the current preview, and start one for the message if there is one."""
         if self._task:
             self._task.cancel()
         self._task = asyncio.create_task(self._answer(message)) if message else None
@@ -46,21 +47,24 @@ class Previews:
         except InputError as error:
             outcome = error
         except (TimeoutError, RedisError):
-            outcome = backlog.busy()
+            outcome = backlog.busy_error()
         await self._reply(message, outcome)
 
     async def _score(self, message: dict[str, Any]) -> Scores:
-        _, entries = await intake.check(message, lambda: throttle.spend(self._client, preview=True))
-        if not (workers := await asyncio.to_thread(heartbeat.able)):
-            raise backlog.busy()
-        key, channel = uuid.uuid4(), channel_of(random.choice(workers))
-        with waiting.following(key, stored=False) as updates:
+        _, entries = await intake.validate_message(message, lambda: throttle.count_request(self._client, preview=True))
+        workers = await asyncio.to_thread(heartbeat.usable_workers)
+        if not workers:
+            raise backlog.busy_error()
+        key = uuid.uuid4()
+        channel = channel_of(random.choice(workers))
+        fields = [(entry.text, entry.demographics) for entry in entries]
+        with waiting.subscription(key, stored=False) as updates:
             try:
-                await notices.send(channel, {"id": key.hex, "entries": [(e.text, e.demographics) for e in entries]})
-                news: Any = await asyncio.wait_for(updates.get(), _PATIENCE_SECONDS)
+                await notices.send(channel, {"id": key.hex, "entries": fields})
+                payload: Any = await asyncio.wait_for(updates.get(), _TIMEOUT_SECONDS)
             except (asyncio.CancelledError, TimeoutError):
                 await notices.send(channel, {"id": key.hex})
                 raise
-        if "error" in news:
-            raise InputError(**news["error"])
-        return dict(news["scores"])
+        if "error" in payload:
+            raise InputError(**payload["error"])
+        return dict(payload["scores"])

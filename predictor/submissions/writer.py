@@ -1,4 +1,4 @@
-"""Committing new submissions. All that are waiting go in one transaction, and share any wait for its lock."""
+"""New submissions are stored by group commit: all that are waiting share one transaction and one wait for its lock."""
 
 import asyncio
 from collections import deque
@@ -11,51 +11,53 @@ from django.db import transaction
 from ..models import Submission
 from ..shared import backlog, database, metrics
 from ..worker import dispatch
-from ..worker.scheduler import Urgency
-from ..worker.submission import Job
+from ..worker.scheduler import Priority
+from ..worker.submission import SubmissionJob
 
 _WRITER = ThreadPoolExecutor(1, "writer")
-_MOST = 500
+_MAX_PER_COMMIT = 500
 
 _unsaved: deque[tuple[Submission, Future[bool]]] = deque()
 
 
 async def accept(submission: Submission) -> None:
-    """Returns once the row is committed, or was there already."""
-    stored: Future[bool] = Future()
-    _unsaved.append((submission, stored))
+    """Return once the submission is committed, or was stored already."""
+    future: Future[bool] = Future()
+    _unsaved.append((submission, future))
     _WRITER.submit(_flush)
     try:
-        if not await asyncio.wrap_future(stored):
-            raise backlog.busy()
+        if not await asyncio.wrap_future(future):
+            raise backlog.busy_error()
     except db.Error as error:
-        raise database.refusal(error) from None
+        raise database.storage_error(error) from None
 
 
 def _flush() -> None:
-    taken = [_unsaved.popleft() for _ in range(min(len(_unsaved), _MOST))]
-    if not (wanted := [(row, stored) for row, stored in taken if stored.set_running_or_notify_cancel()]):
+    taken = [_unsaved.popleft() for _ in range(min(len(_unsaved), _MAX_PER_COMMIT))]
+    awaited = [(row, future) for row, future in taken if future.set_running_or_notify_cancel()]
+    if not awaited:
         return
     try:
-        old, new = _store({row.id: row for row, _ in wanted})
+        existing_keys, new_keys = _store({row.id: row for row, _ in awaited})
     except Exception as error:
-        for _, stored in wanted:
-            stored.set_exception(error)
+        for _, future in awaited:
+            future.set_exception(error)
         return
-    for row, stored in wanted:
-        stored.set_result(row.id in old or row.id in new)
-    for key in new:
-        dispatch.send(Job(key), Urgency.SUBMISSION)
-    metrics.ACCEPTED.inc(len(new))
+    for row, future in awaited:
+        future.set_result(row.id in existing_keys or row.id in new_keys)
+    for key in new_keys:
+        dispatch.send(SubmissionJob(key), Priority.SUBMISSION)
+    metrics.ACCEPTED.inc(len(new_keys))
 
 
-@database.borrowed()
+@database.borrowed_connection()
 @transaction.atomic
 def _store(rows: dict[UUID, Submission]) -> tuple[set[UUID], list[UUID]]:
-    old = set(Submission.objects.filter(id__in=rows).values_list("id", flat=True))
-    new = [key for key in rows if key not in old][: max(backlog.room(), 0)]
+    """Store as many rows as the backlog has room for. Return the keys that existed, and those that were added."""
+    existing_keys = set(Submission.objects.filter(id__in=rows).values_list("id", flat=True))
+    new_keys = [key for key in rows if key not in existing_keys][: max(backlog.free_slots(), 0)]
     # Another web process may be storing the same resend.
     Submission.objects.bulk_create(
-        [rows[key] for key in new], update_conflicts=True, unique_fields=["id"], update_fields=["visitor"]
+        [rows[key] for key in new_keys], update_conflicts=True, unique_fields=["id"], update_fields=["visitor"]
     )
-    return old, new
+    return existing_keys, new_keys

@@ -1,1 +1,1 @@
-"""Scoring what is stored: in threads of `serve`, or in `worker` processes."""
+"""The worker scores what is stored, in threads of `serve` or in separate `worker` processes."""

@@ -1,4 +1,4 @@
-"""A row names the job that reads it, so that it is read once, and so that a dead worker's rows can be found."""
+"""A job claims a row by writing its name there, so that the row is scored once and a dead worker's rows are found."""
 
 import secrets
 import socket
@@ -14,14 +14,16 @@ HOST = f"{zlib.crc32(socket.gethostname().encode()):08x}"
 WORKER = f"{HOST}-{secrets.token_hex(4)}"  # this process
 MAX_ATTEMPTS = 5  # so that a text that kills the process cannot do so for ever
 
-# Held over the whole of a job whose rows were in hand when a process died, so that no two share their fate again.
-SUSPECT = Lock()
+# A row that was being scored when a process died may have killed it. A job holds this lock for the whole of such a
+# retry, so that a harmless row is not retried beside the harmful one until both run out of attempts.
+RETRY_LOCK = Lock()
 
-_numbers = count()
+_job_numbers = count()
 
 
 def new() -> str:
-    return f"{WORKER}.{next(_numbers)}"
+    """Return a unique claim, of the form WORKER.NUMBER."""
+    return f"{WORKER}.{next(_job_numbers)}"
 
 
 def held(rows: QuerySet[Any]) -> set[str]:
@@ -29,4 +31,5 @@ def held(rows: QuerySet[Any]) -> set[str]:
 
 
 def orphaned(claims: Collection[str], workers: Collection[str]) -> list[str]:
+    """Return the claims that belong to none of these live workers."""
     return [claim for claim in claims if claim.partition(".")[0] not in workers]

@@ -1,26 +1,35 @@
-"""Getting a job to a worker. If that fails, the sweep finds its row."""
+"""Jobs are sent to Celery, or without Redis to this process's scheduler. If one is lost, the sweep finds its row."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
 
 from django.conf import settings
 
 from . import heartbeat, scheduler
-from .scheduler import Task, Urgency
+from .scheduler import Job, Priority
 
 # Nobody waits for Redis, and no visitor's text waits behind the sending of bulk work.
-_SENDERS = {urgency: ThreadPoolExecutor(1, "sender") for urgency in (Urgency.SUBMISSION, Urgency.BULK)}
+_SENDERS = {priority: ThreadPoolExecutor(1, "sender") for priority in (Priority.SUBMISSION, Priority.BULK)}
 
 
-def send(task: Task, urgency: Urgency) -> None:
+class StoredJob(Job, Protocol):
+    """A stored job's work is in the database, so another process can rebuild the job from its kind and key."""
+
+    kind: str
+
+
+def send(job: StoredJob, priority: Priority) -> None:
     if settings.REDIS_URL:
-        _SENDERS[urgency].submit(_to_celery, type(task).__name__, task.key.hex, urgency)
+        _SENDERS[priority].submit(_to_celery, job.kind, job.key.hex, priority)
     else:
-        scheduler.enqueue(task, urgency)
+        scheduler.enqueue(job, priority)
 
 
-def is_waiting(urgency: Urgency) -> bool:
-    """Whether any such job is on its way to a worker."""
-    return bool(heartbeat.redis().llen(_queue(urgency))) if settings.REDIS_URL else scheduler.has(urgency)
+def is_waiting(priority: Priority) -> bool:
+    """Return whether any job of this priority is still queued."""
+    if settings.REDIS_URL:
+        return bool(heartbeat.redis().llen(_queue_name(priority)))
+    return scheduler.has(priority)
 
 
 def stop() -> None:
@@ -28,13 +37,13 @@ def stop() -> None:
         sender.shutdown(wait=False, cancel_futures=True)
 
 
-def _queue(urgency: Urgency) -> str:
-    from personality_site.celery import BULK, URGENT  # a site without Redis is spared Celery
+def _queue_name(priority: Priority) -> str:
+    from personality_site.celery import BULK_QUEUE, URGENT_QUEUE  # a site without Redis is spared Celery
 
-    return BULK if urgency == Urgency.BULK else URGENT
+    return BULK_QUEUE if priority == Priority.BULK else URGENT_QUEUE
 
 
-def _to_celery(kind: str, key: str, urgency: Urgency) -> None:
-    from personality_site.celery import TASK, app
+def _to_celery(kind: str, key: str, priority: Priority) -> None:
+    from personality_site.celery import TASK_NAME, app
 
-    app.send_task(TASK, [kind, key, int(urgency)], queue=_queue(urgency), ignore_result=True)
+    app.send_task(TASK_NAME, [kind, key, int(priority)], queue=_queue_name(priority), ignore_result=True)

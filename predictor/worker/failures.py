@@ -1,4 +1,4 @@
-"""When the scorer fails on a text that passed validation."""
+"""This error is reported when the scorer fails on a text that passed validation."""
 
 import logging
 

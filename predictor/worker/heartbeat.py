@@ -1,4 +1,4 @@
-"""Which workers are alive. Each says so to Redis every few seconds, by Redis's own clock."""
+"""Every worker tells Redis every few seconds that it is alive. The times are Redis's, as hosts' clocks may differ."""
 
 from functools import cache
 from typing import Any
@@ -20,30 +20,36 @@ def redis() -> Any:
 
 
 def workers() -> dict[str, str]:
-    """Each one's model, by its name."""
+    """Return the model version of each live worker, by the worker's name."""
     if not settings.REDIS_URL:
         return {claims.WORKER: site_model.bundle().version} if scheduler.is_running() else {}
-    (now, _), seen = redis().pipeline(False).time().zrange(_KEY, 0, -1, withscores=True).execute()
-    return dict(entry.split(" ", 1) for entry, at in seen if at > now - DEAD_AFTER_SECONDS)
+    pipeline = redis().pipeline(transaction=False)
+    pipeline.time()
+    pipeline.zrange(_KEY, 0, -1, withscores=True)
+    (now, _), heartbeats = pipeline.execute()
+    return dict(entry.split(" ", 1) for entry, last_seen in heartbeats if last_seen > now - DEAD_AFTER_SECONDS)
 
 
-def able() -> list[str]:
-    """Those that have this process's model."""
+def usable_workers() -> list[str]:
+    """Return the names of the live workers that have the same model as this process."""
     return [name for name, model in workers().items() if model == site_model.bundle().version]
 
 
 def beat() -> None:
     now, _ = redis().time()
-    redis().pipeline(False).zadd(_KEY, {_entry(): now}).zremrangebyscore(_KEY, 0, now - DEAD_AFTER_SECONDS).execute()
+    pipeline = redis().pipeline(transaction=False)
+    pipeline.zadd(_KEY, {_entry(): now})
+    pipeline.zremrangebyscore(_KEY, 0, now - DEAD_AFTER_SECONDS)
+    pipeline.execute()
 
 
 def leave() -> None:
     redis().zrem(_KEY, _entry())
 
 
-def is_first(duty: str, seconds: float) -> bool:
-    """True for one worker in each such period."""
-    return bool(redis().set(f"inkling.{duty}", claims.WORKER, nx=True, px=round(1000 * seconds)))
+def acquire_lease(name: str, seconds: float) -> bool:
+    """Return true for the first worker that asks, and false for all until the lease expires."""
+    return bool(redis().set(f"inkling.{name}", claims.WORKER, nx=True, px=round(1000 * seconds)))
 
 
 def _entry() -> str:

@@ -1,4 +1,4 @@
-"""What a process does every few seconds, whatever else goes on."""
+"""A process repeats some actions every few seconds in the background, whatever else goes on."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -12,16 +12,16 @@ from ..shared import database
 
 logger = logging.getLogger(__name__)
 
-SECONDS = 2
+INTERVAL_SECONDS = 2
 
 
-def attempt(chore: Callable[[], object]) -> object:
-    """Its answer, or None if it failed."""
+def attempt(action: Callable[[], object]) -> object:
+    """Return what the action returns. If it fails, log that and return None."""
     try:
-        with database.borrowed():
-            return chore()
+        with database.borrowed_connection():
+            return action()
     except db.Error as error:
-        database.log(error)
+        database.log_error(error)
     except RedisError as error:
         logger.error("Redis does not answer: %s", error)
     except Exception:
@@ -30,15 +30,16 @@ def attempt(chore: Callable[[], object]) -> object:
 
 
 @contextmanager
-def repeating(chore: Callable[[], object]) -> Iterator[None]:
+def repeating(action: Callable[[], object]) -> Iterator[None]:
+    """Run the action in a thread, at once and then at intervals, until the block ends."""
     stopped = Event()
 
     def repeat() -> None:
-        attempt(chore)
-        while not stopped.wait(SECONDS):
-            attempt(chore)
+        attempt(action)
+        while not stopped.wait(INTERVAL_SECONDS):
+            attempt(action)
 
-    thread = Thread(target=repeat, name=chore.__name__)
+    thread = Thread(target=repeat, name=action.__name__)
     thread.start()
     try:
         yield

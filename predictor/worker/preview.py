@@ -1,4 +1,4 @@
-"""The worker's side of a preview, which comes over the channel layer and lives in memory alone."""
+"""A preview reaches the worker over the channel layer, and lives only in memory."""
 
 from uuid import UUID
 from weakref import WeakValueDictionary
@@ -15,16 +15,20 @@ def channel_of(worker: str) -> str:
     return f"inkling.previews.{worker}"
 
 
-class _Preview:
+class _PreviewJob:
     def __init__(self, key: UUID, entries: list[Entry]) -> None:
-        self.key, self._entries, self.wanted = key, entries, True
+        self.key = key
+        self.withdrawn = False
+        self._entries = entries
         self._reading: Reading | None = None
 
     def step(self, scorer: Scorer) -> bool:
-        if not self.wanted:
+        if self.withdrawn:
             return False
         try:
-            self._reading = reading = self._reading or scorer.begin(self._entries)
+            if self._reading is None:
+                self._reading = scorer.begin(self._entries)
+            reading = self._reading
             reading.step()
             if reading.done:
                 notices.publish(self.key, {"scores": reading.scores()})
@@ -36,11 +40,12 @@ class _Preview:
 
 
 async def listen() -> None:
-    """A message with entries asks for their scores, and one with its id alone withdraws it."""
-    previews: WeakValueDictionary[str, _Preview] = WeakValueDictionary()
+    """Queue a preview for each message with entries. A message with only an id withdraws that preview."""
+    jobs: WeakValueDictionary[str, _PreviewJob] = WeakValueDictionary()  # a finished job drops out by itself
     async for message in notices.received(channel_of(claims.WORKER)):
         if "entries" in message:
-            previews[message["id"]] = preview = _Preview(UUID(message["id"]), [Entry(*e) for e in message["entries"]])
-            scheduler.enqueue(preview, scheduler.Urgency.PREVIEW)
-        elif unwanted := previews.get(message["id"]):
-            unwanted.wanted = False
+            job = _PreviewJob(UUID(message["id"]), [Entry(*fields) for fields in message["entries"]])
+            jobs[message["id"]] = job
+            scheduler.enqueue(job, scheduler.Priority.PREVIEW)
+        elif earlier_job := jobs.get(message["id"]):
+            earlier_job.withdrawn = True

@@ -1,4 +1,4 @@
-"""A batch's rows, as the records and predictions that the command line has."""
+"""These functions convert between a batch's stored rows and the library's records and predictions."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -12,18 +12,24 @@ from ..models import Batch, BatchRow
 _CANCELLED = InputError("cancelled", "The batch was cancelled before this row was scored.")
 
 
-def stored(record: Record) -> dict[str, Any]:
-    return {**asdict(replace(record, error=None)), "error": record.error and record.error.as_json()}
+def record_as_json(record: Record) -> dict[str, Any]:
+    fields = asdict(replace(record, error=None))
+    fields["error"] = record.error.as_json() if record.error else None
+    return fields
 
 
 def record_of(row: BatchRow) -> Record:
-    return Record(**{**row.record, "error": row.record["error"] and InputError(**row.record["error"])})
+    fields = dict(row.record)
+    if fields["error"]:
+        fields["error"] = InputError(**fields["error"])
+    return Record(**fields)
 
 
 def predictions_of(batch: Batch) -> list[Prediction]:
-    def prediction(row: BatchRow) -> Prediction:
+    predictions = []
+    for row in batch.rows.iterator():
         outcome: Any = row.outcome or {"error": _CANCELLED.as_json()}
-        outcome = InputError(**outcome["error"]) if "error" in outcome else outcome
-        return Prediction(record_of(row), outcome, batch.created_at, row.completed_at or batch.created_at)
-
-    return [prediction(row) for row in batch.rows.iterator()]
+        if "error" in outcome:
+            outcome = InputError(**outcome["error"])
+        predictions.append(Prediction(record_of(row), outcome, batch.created_at, row.completed_at or batch.created_at))
+    return predictions

@@ -22,44 +22,44 @@ from ..shared import database, site_model
 logger = logging.getLogger(__name__)
 
 
-class Task(Protocol):
+class Job(Protocol):
     key: UUID
 
     def step(self, scorer: Scorer) -> bool:
         """Do a little, and say whether there is more. After an error of the database it is called again."""
 
 
-class Urgency(IntEnum):
+class Priority(IntEnum):
     SUBMISSION = 0
     PREVIEW = 1
     BULK = 2
 
 
-Turn = tuple[Urgency, int, Task]
+Turn = tuple[Priority, int, Job]
 
 _MOST_LANES = 4  # a text for each core is quickest, until the Python between the products holds them up
 
 _lanes: list[Thread] = []
 _turns: list[Turn] = []
 _tickets = count()
-_unfinished: dict[Task, Urgency] = {}
-_unstarted: set[Task] = set()  # submissions that have not had a turn
+_unfinished: dict[Job, Priority] = {}
+_unstarted: set[Job] = set()  # submissions that have not had a turn
 _change = Condition()
 _running = Event()
 
 
-def enqueue(task: Task, urgency: Urgency) -> None:
+def enqueue(job: Job, priority: Priority) -> None:
     with _change:
-        _unfinished[task] = urgency
-        if urgency == Urgency.SUBMISSION:
-            _unstarted.add(task)
-        heappush(_turns, (urgency, next(_tickets), task))
+        _unfinished[job] = priority
+        if priority == Priority.SUBMISSION:
+            _unstarted.add(job)
+        heappush(_turns, (priority, next(_tickets), job))
         _change.notify_all()
 
 
-def has(urgency: Urgency) -> bool:
+def has(priority: Priority) -> bool:
     with _change:
-        return urgency in _unfinished.values()
+        return priority in _unfinished.values()
 
 
 def has_room() -> bool:
@@ -109,8 +109,8 @@ def _work(scorer: Scorer) -> None:
 def _next_turn(last: Turn | None, has_more: bool) -> Turn | None:
     with _change:
         if last and has_more:  # bulk work keeps its place, so that little of it is half done
-            urgency, ticket, task = last
-            heappush(_turns, (urgency, ticket if urgency == Urgency.BULK else next(_tickets), task))
+            priority, ticket, job = last
+            heappush(_turns, (priority, ticket if priority == Priority.BULK else next(_tickets), job))
         elif last:
             del _unfinished[last[-1]]
             _change.notify_all()
@@ -122,11 +122,11 @@ def _next_turn(last: Turn | None, has_more: bool) -> Turn | None:
         return turn
 
 
-def _step(task: Task, scorer: Scorer) -> bool:
+def _step(job: Job, scorer: Scorer) -> bool:
     try:
-        with database.borrowed():
-            return task.step(scorer)
+        with database.borrowed_connection():
+            return job.step(scorer)
     except db.Error as error:
-        database.log(error)
+        database.log_error(error)
         time.sleep(1)
         return True

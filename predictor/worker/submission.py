@@ -1,4 +1,4 @@
-"""Scoring one submission, in short steps."""
+"""A submission job scores one submission, a window at a time."""
 
 from typing import Any
 from uuid import UUID
@@ -18,9 +18,12 @@ from ..shared import notices
 from . import claims, failures
 
 
-class Job:
+class SubmissionJob:
+    kind = "Job"  # names the class in Celery's messages
+
     def __init__(self, key: UUID) -> None:
-        self.key, self._claim = key, claims.new()
+        self.key = key
+        self._claim = claims.new()
         self._reading: Reading | None = None
 
     @property
@@ -41,13 +44,15 @@ class Job:
     def _advance(self, scorer: Scorer) -> bool:
         if self._reading or self._start(scorer, attempts=0):
             return self._read(scorer)
-        with claims.SUSPECT:
-            more = self._start(scorer)
-            while more:
-                more = self._read(scorer)
+        # The row is taken, finished, or was attempted before. A retry runs to its end in this one step.
+        with claims.RETRY_LOCK:
+            has_more = self._start(scorer)
+            while has_more:
+                has_more = self._read(scorer)
         return False
 
     def _read(self, scorer: Scorer) -> bool:
+        """Score one window, store the result if that was the last, and return whether more are left."""
         reading = self._reading
         assert reading
         if not reading.done:
@@ -57,24 +62,26 @@ class Job:
             return True
 
         result = reading.result()
-        listed = {"model": result["model"], "words": result["words"], "note_codes": codes_of(result["notes"])}
+        summary = {"model": result["model"], "words": result["words"], "note_codes": codes_of(result["notes"])}
         with transaction.atomic():
-            if self._finish(status=Submission.Status.DONE, **listed):
+            if self._finish(status=Submission.Status.DONE, **summary):
                 Result.objects.create(submission_id=self.key, scales=scorer.manifest.scales(), content=result)
         return False
 
-    def _start(self, scorer: Scorer, **only: int) -> bool:
-        free = self._pending.filter(claim__in=["", self._claim], **only)
-        if not free.update(claim=self._claim, attempts=F("attempts") + 1, started_at=timezone.now()):
+    def _start(self, scorer: Scorer, **conditions: int) -> bool:
+        """Claim the row if it meets the conditions, and return whether there is a text to score."""
+        claimable = self._pending.filter(claim__in=["", self._claim], **conditions)
+        if not claimable.update(claim=self._claim, attempts=F("attempts") + 1, started_at=timezone.now()):
             return False
-        if (row := self._pending.first()) is None:
+        row = self._pending.first()
+        if row is None:
             return False
         if row.attempts > claims.MAX_ATTEMPTS:
             self._fail()
             return False
         # The row may have been accepted under a model that read other fields.
-        given = {field: value for field, value in row.demographics.items() if field in scorer.manifest.fields}
-        self._reading = scorer.begin([Entry.cleaned(text, given) for text in row.texts], row.wants_effect)
+        demographics = {field: value for field, value in row.demographics.items() if field in scorer.manifest.fields}
+        self._reading = scorer.begin([Entry.cleaned(text, demographics) for text in row.texts], row.wants_effect)
         return True
 
     def _fail(self) -> None:

@@ -38,9 +38,13 @@ class Command(InklingCommand):
         check_output(output, *data, gold, *map(Path, names))
         if output.is_dir() or not output.parent.is_dir():  # found now, not after an hour
             raise CommandError(f"--output {output} must be a file in a folder that exists.")
-        found = compare(data, gold, names, Design(**{name: options[name] for name in Design.__annotations__}))
-        self.stdout.write(
-            json.dumps(found.as_json(), indent=1) if options["format"] == "json" else report.as_text(found)
+        design = Design(**{name: options[name] for name in Design.__annotations__})
+        comparison = compare(data, gold, names, design)
+        if options["format"] == "json":
+            self.stdout.write(json.dumps(comparison.as_json(), indent=1))
+        else:
+            self.stdout.write(report.as_text(comparison))
+        output.write_text(
+            html_report("comparison", comparison=comparison, plots=plots, report=report), encoding="utf-8"
         )
-        output.write_text(html_report("comparison", comparison=found, plots=plots, report=report), encoding="utf-8")
         self.stderr.write(f"The report, with plots, is in {output}.", style_func=str)

@@ -24,7 +24,8 @@ class Command(InklingCommand):
         from inkling.workflows.evaluate import evaluate
 
         records = read_records(data)
-        records = with_gold(records, gold) if gold else records
+        if gold:
+            records = with_gold(records, gold)
         check_output(output, data, gold)
         evaluation = evaluate(Bundle.open(model), records, options["by_author"])
         self.stdout.write(f"{evaluation}\n\n")

@@ -20,6 +20,11 @@ from ..base import InklingCommand, add_by_author, add_model, check_output
 _PIPED = Path("-")
 
 
+def _default_format(output: Path | None) -> str:
+    suffix = output.suffix.lower()[1:] if output else ""
+    return suffix if suffix in ("csv", "jsonl") else "table"
+
+
 class Command(InklingCommand):
     help = "Score texts: one record per input row, in input order. Stores nothing."
 
@@ -37,30 +42,30 @@ class Command(InklingCommand):
         add_model(parser)
 
     def handle(self, *, paths: list[Path], text: str | None, output: Path | None, **options: Any) -> None:
-        given: dict[str, str] = {field: options[field] for field in FIELDS if options[field] is not None}
+        given_demographics: dict[str, str] = {field: options[field] for field in FIELDS if options[field] is not None}
         if text is None and not paths:
             if sys.stdin.isatty():
                 raise CommandError("Give a file to score, or --text.")
             paths = [_PIPED]
-        if text is None and given:
-            raise CommandError(f"--{next(iter(given))} goes with --text. A table has a column for it.")
+        if text is None and given_demographics:
+            raise CommandError(f"--{next(iter(given_demographics))} goes with --text. A table has a column for it.")
         if output:
             check_output(output, *paths)
         if (
             output
             and output.suffix.lower() in DOCUMENTS
-            and any(output.resolve().is_relative_to(p.resolve()) for p in paths)
+            and any(output.resolve().is_relative_to(path.resolve()) for path in paths)
         ):
             raise CommandError(f"--output {output} would be read as one of the texts. Put it outside their folder.")
 
         def records() -> Iterator[Record]:
-            yield from (record for path in paths for record in stream_records(path))
+            for path in paths:
+                yield from stream_records(path)
             if text is not None:
-                yield Record("text", text, "--text", demographics=given)
+                yield Record("text", text, "--text", demographics=given_demographics)
 
-        suffix = output.suffix.lower()[1:] if output else ""
-        form = options["format"] or (suffix if suffix in ("csv", "jsonl") else "table")
-        wanted = Options(options["by_author"], form == "jsonl", options["demographic_effect"])
+        output_format = options["format"] or _default_format(output)
+        scoring_options = Options(options["by_author"], output_format == "jsonl", options["demographic_effect"])
         with standard_input() if _PIPED in paths else nullcontext(_PIPED) as piped:
             paths = [piped if path == _PIPED else path for path in paths]
-            run(Bundle.open(options["model"]), records, wanted, form, output)
+            run(Bundle.open(options["model"]), records, scoring_options, output_format, output)

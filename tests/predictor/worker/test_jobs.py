@@ -17,9 +17,9 @@ def row(command):
 
 @pytest.fixture
 def new_job(row, tiny_scorer):
-    from predictor.worker.submission import Job
+    from predictor.worker.submission import SubmissionJob
 
-    return lambda: partial(Job(row.id).step, tiny_scorer)
+    return lambda: partial(SubmissionJob(row.id).step, tiny_scorer)
 
 
 def finish(job, row):
@@ -44,7 +44,7 @@ def test_a_row_scored_twice_keeps_its_first_result(row, new_job):
     assert slow()
     release(row)
     assert finish(new_job(), row) == finish(slow, row)
-    assert [each.content["prompt"] for each in row.results.all()] == ["A person, age is 30."]
+    assert [result.content["prompt"] for result in row.results.all()] == ["A person, age is 30."]
 
 
 def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_job, monkeypatch, caplog):

@@ -1,4 +1,4 @@
-"""The shapes that the OpenAPI description shows. Requests are checked by `intake`, as on the socket."""
+"""The OpenAPI description shows these schemas. They validate no prediction: `submissions.intake` does that."""
 
 from typing import Any, Literal
 
@@ -82,8 +82,11 @@ class Description(Schema):
     figures: dict[str, Figures]
 
 
-def answers(shape: type[Schema] | None, *statuses: int, body: type[BaseModel] | None = None) -> dict[str, Any]:
-    options: dict[str, Any] = {"response": {**dict.fromkeys(statuses, shape), frozenset({400, 404, 429, 503}): Refusal}}
+def responses(schema: type[Schema] | None, *statuses: int, body: type[BaseModel] | None = None) -> dict[str, Any]:
+    """Return the options of a route that describe its responses, and its request body if it has one."""
+    options: dict[str, Any] = {
+        "response": {**dict.fromkeys(statuses, schema), frozenset({400, 404, 429, 503}): Refusal}
+    }
     if body:
         content = {"application/json": {"schema": body.model_json_schema()}}
         options["openapi_extra"] = {"requestBody": {"required": True, "content": content}}
