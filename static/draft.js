@@ -8,5 +8,5 @@ function attempt(action) {
   }
 }
 
-export const keep = (name, value) => attempt(() => sessionStorage.setItem(name, JSON.stringify(value)));
-export const kept = (name) => attempt(() => JSON.parse(sessionStorage.getItem(name)));
+export const remember = (name, value) => attempt(() => sessionStorage.setItem(name, JSON.stringify(value)));
+export const recall = (name) => attempt(() => JSON.parse(sessionStorage.getItem(name)));

@@ -1,19 +1,25 @@
 // The page with the text box: previews while typing, and submissions.
 
-import { keep, kept } from "./draft.js";
-import { sizeFault } from "./site.js";
+import { remember, recall } from "./draft.js";
+import { sizeError } from "./site.js";
 import { Client, newId } from "./socket.js";
 
-const [form, text, count, error, status, panel, follow, chooser] = [
-  "form", "text", "count", "error", "status", "result", "follow", "document",
-].map((id) => document.getElementById(id));
+const form = document.getElementById("form");
+const text = document.getElementById("text");
+const count = document.getElementById("count");
+const error = document.getElementById("error");
+const status = document.getElementById("status");
+const panel = document.getElementById("result");
+const follow = document.getElementById("follow");
+const fileInput = document.getElementById("document");
 const fields = [...form.querySelectorAll("[data-field]")];
 const samples = [...form.querySelectorAll("[data-sample]")];
 const blank = ["scores", "evidence"].map((id) => document.getElementById(id).outerHTML).join("");
-const [least, limit] = [text.dataset.least, text.dataset.limit].map(Number);
-const PAUSE = 200; // milliseconds from a change to its preview
+const minWords = Number(text.dataset.least);
+const maxCharacters = Number(text.dataset.limit);
+const PREVIEW_DELAY = 200; // milliseconds from a change to its preview
 
-let submission; // until it is answered; previews wait for that
+let submission; // the request that awaits its result; previews wait for it
 let saved; // the contents of the result on show
 let timer;
 
@@ -29,16 +35,17 @@ function setState(state, ...message) {
   if (message.length > 1 || status.textContent !== message[0]) status.replaceChildren(...message);
 }
 
-function message() {
+function formMessage() {
   const given = fields.filter((field) => field.value.trim()).map((field) => [field.id, field.value]);
   return { text: text.value, demographics: Object.fromEntries(given), html: true };
 }
 
 const contents = (request) => JSON.stringify([request.text, request.demographics]);
-const words = () => text.value.match(/[\p{L}\p{N}]+(?:['’-][\p{L}\p{N}]+)*/gu)?.length ?? 0;
+const wordCount = () => text.value.match(/[\p{L}\p{N}]+(?:['’-][\p{L}\p{N}]+)*/gu)?.length ?? 0;
 
 function setSubmission(request) {
-  keep("submission", (submission = request));
+  submission = request;
+  remember("submission", request);
   client.ask(request);
 }
 
@@ -57,7 +64,7 @@ const replies = {
     setSubmission(null);
     draw(html);
     if ("study" in form.dataset) {
-      keep("draft", null); // the next participant may sit at this computer
+      remember("draft", null); // the next participant may sit at this computer
       return location.assign(`/results/${result.id}/`);
     }
     const time = Object.assign(document.createElement("time"), {
@@ -83,40 +90,40 @@ const client = new Client(
 
 function preview() {
   timer = null;
-  const now = message();
-  if (submission || saved === contents(now)) return;
+  const current = formMessage();
+  if (submission || saved === contents(current)) return;
   saved = null;
-  if (follow.checked && words() >= least && now.text.length <= limit) {
-    return client.ask({ type: "preview", request_id: newId(), ...now });
+  if (follow.checked && wordCount() >= minWords && current.text.length <= maxCharacters) {
+    return client.ask({ type: "preview", request_id: newId(), ...current });
   }
   client.ask(null);
   draw(blank);
-  const wanting = follow.checked && text.value && words() < least;
-  setState("empty", wanting ? `Scores appear at ${least} words.` : "Not scored yet.");
+  const needsMoreWords = follow.checked && text.value && wordCount() < minWords;
+  setState("empty", needsMoreWords ? `Scores appear at ${minWords} words.` : "Not scored yet.");
 }
 
-function changed() {
-  count.textContent = `${words().toLocaleString()} ${words() === 1 ? "word" : "words"}`;
-  keep("draft", { ...Object.fromEntries([text, ...fields].map((each) => [each.id, each.value])), follow: follow.checked });
-  timer ??= setTimeout(preview, PAUSE);
+function onChange() {
+  count.textContent = `${wordCount().toLocaleString()} ${wordCount() === 1 ? "word" : "words"}`;
+  remember("draft", { ...Object.fromEntries([text, ...fields].map((input) => [input.id, input.value])), follow: follow.checked });
+  timer ??= setTimeout(preview, PREVIEW_DELAY);
 }
 
 function replaceText(value, source) {
-  const isOwn = text.value.trim() && !samples.some((each) => each.dataset.sample === text.value);
-  if (isOwn && !confirm(`Replace your text with ${source}?`)) return;
+  const hasOwnText = text.value.trim() && !samples.some((sample) => sample.dataset.sample === text.value);
+  if (hasOwnText && !confirm(`Replace your text with ${source}?`)) return;
   text.value = value;
-  changed();
+  onChange();
   text.focus();
 }
 
 async function open(file) {
-  error.textContent = sizeFault(file, chooser);
+  error.textContent = sizeError(file, fileInput);
   if (!file || error.textContent) return;
   const body = new FormData();
   body.append("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
   body.append("document", file);
-  chooser.value = "";
-  const answer = await fetch(chooser.dataset.address, { method: "POST", body })
+  fileInput.value = "";
+  const answer = await fetch(fileInput.dataset.address, { method: "POST", body })
     .then((response) => response.json())
     .catch(() => ({ error: { message: "The document could not be sent. Try again." } }));
   if (answer.error) error.textContent = answer.error.message;
@@ -127,15 +134,18 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (event.submitter?.dataset.sample) return replaceText(event.submitter.dataset.sample, "the sample");
   // The server closes a socket that sends many megabytes, and could then not say why.
-  error.textContent = text.value.length > 10 * limit ? `The text is too long. The limit is ${limit.toLocaleString("en")} characters.` : "";
-  const now = message();
+  error.textContent = "";
+  if (text.value.length > 10 * maxCharacters) {
+    error.textContent = `The text is too long. The limit is ${maxCharacters.toLocaleString("en")} characters.`;
+  }
+  const current = formMessage();
   // A second click stores nothing twice.
-  if (error.textContent || contents(now) === (submission ? contents(submission) : saved)) return;
+  if (error.textContent || contents(current) === (submission ? contents(submission) : saved)) return;
   setState("waiting", "Sending…");
-  setSubmission({ type: "predict", request_id: newId(), demographic_effect: true, ...now });
+  setSubmission({ type: "predict", request_id: newId(), demographic_effect: true, ...current });
 });
 
-form.addEventListener("input", ({ target }) => (target === chooser ? open(chooser.files[0]) : changed()));
+form.addEventListener("input", ({ target }) => (target === fileInput ? open(fileInput.files[0]) : onChange()));
 text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
@@ -147,9 +157,9 @@ for (const kind of ["dragover", "drop"]) {
   });
 }
 
-const draft = kept("draft") ?? {};
-for (const each of [text, ...fields]) each.value ||= draft[each.id] ?? "";
+const draft = recall("draft") ?? {};
+for (const input of [text, ...fields]) input.value ||= draft[input.id] ?? "";
 follow.checked = !("study" in form.dataset) && (draft.follow ?? true); // in a study, scores must not steer the writing
 follow.parentElement.hidden = "study" in form.dataset;
-if (kept("submission")) setSubmission(kept("submission"));
-changed();
+if (recall("submission")) setSubmission(recall("submission"));
+onChange();

@@ -22,11 +22,11 @@ document.addEventListener("click", (event) => {
 });
 
 // A file past the limit is refused before it is sent.
-export function sizeFault(file, { dataset: { megabytes } }) {
+export function sizeError(file, { dataset: { megabytes } }) {
   return file?.size > megabytes * 1e6 ? `${file.name} is bigger than ${megabytes} MB, which is the limit.` : "";
 }
 
 document.addEventListener("change", ({ target }) => {
   if (target.name === "colour") colourBy(target);
-  if (target.dataset.megabytes) target.setCustomValidity(sizeFault(target.files[0], target));
+  if (target.dataset.megabytes) target.setCustomValidity(sizeError(target.files[0], target));
 });
