@@ -32,7 +32,7 @@ def downloaded(page, role, name):
 
 
 def check_access(page):
-    """In light at desktop width, and in dark on a phone."""
+    """Check the page's accessibility with axe, in dark on a phone and in light at desktop width."""
     if "[several]" in os.environ.get("PYTEST_CURRENT_TEST", ""):  # the same test checks the same page on one machine
         return
     for scheme, width in [("dark", 360), ("light", 1280)]:

@@ -26,7 +26,10 @@ _FAIL = "BEGIN SELECT RAISE(FAIL, 'held'); END"
 
 
 class Site(Process):
-    """`serve` on a free port. With `postgres` it has a new database there, and with `workers` a Redis too."""
+    """A site runs `serve` on a free port.
+
+    With `postgres` it has a new database there, and with `workers` a Redis too.
+    """
 
     def __init__(self, folder, model="", program=MANAGE, postgres=None, workers=0, **settings):
         self.folder, self.program, self.port = Path(folder), program, 0
@@ -35,8 +38,10 @@ class Site(Process):
         self.postgres, self.redis = postgres, Redis(self.folder) if workers else None
         self.workers = [Process(self.folder / f"log-{n}", "worker is ready", cwd=self.folder) for n in range(workers)]
         self.settings = {"INKLING_DATA_DIR": self.data, "INKLING_MODEL": model}
-        self.settings |= {"DATABASE_URL": postgres.create()} if postgres else {}
-        self.settings |= {"REDIS_URL": self.redis.url} if self.redis else {}
+        if postgres:
+            self.settings["DATABASE_URL"] = postgres.create()
+        if self.redis:
+            self.settings["REDIS_URL"] = self.redis.url
         self.settings |= settings
 
     def __enter__(self):
@@ -51,9 +56,9 @@ class Site(Process):
         return self
 
     def __exit__(self, *_):
-        for each in [*self.workers, self, self.redis]:
-            if hasattr(each, "process"):
-                each.kill(SIGTERM if each is self else SIGKILL)
+        for process in [*self.workers, self, self.redis]:
+            if hasattr(process, "process"):
+                process.kill(SIGTERM if process is self else SIGKILL)
 
     def start(self):
         super().start([*self.program, "serve", "--port", str(self.port)], env=environment(**self.settings))
@@ -62,14 +67,14 @@ class Site(Process):
 
     @property
     def scorer(self):
-        """The process that scores."""
+        """This is the process that scores: the first worker, or else the site itself."""
         return self.workers[0] if self.workers else self
 
     def revive(self, process):
         if process is self:
             return self.start()
-        own = {"INKLING_DATA_DIR": f"{process.log_file}-data"} if self.postgres else {}  # no disk is shared
-        return process.start([*self.program, "worker"], env=environment(**self.settings | own))
+        folder = {"INKLING_DATA_DIR": f"{process.log_file}-data"} if self.postgres else {}  # no disk is shared
+        return process.start([*self.program, "worker"], env=environment(**self.settings | folder))
 
     def socket(self, **options):
         return connect(f"ws://127.0.0.1:{self.port}/ws/predict/", proxy=None, max_queue=None, **options)
@@ -94,16 +99,21 @@ class Site(Process):
             return response.read()
 
     def finished(self, batch):
-        return until(lambda: (now := self.http(f"/api/v1/batches/{batch['id']}")[1])["status"] != "pending" and now)
+        """Wait until the batch is no longer pending, and return what the API then says of it."""
+
+        def ended():
+            _, current = self.http(f"/api/v1/batches/{batch['id']}")
+            return current if current["status"] != "pending" else None
+
+        return until(ended)
 
     def holds(self, marker):
-        """Whether any byte of the data folder, of Redis's files or of a log has it, or any row in PostgreSQL."""
+        """Return whether the marker is in the data folder, in Redis's files, in a log or in any row of PostgreSQL."""
         paths = [*self.data.rglob("*"), *self.folder.glob("log*"), *self.folder.glob("redis/**/*")]
-        found = [path.read_bytes() for path in paths if path.is_file()]
-        found += (
-            [self.postgres.dump(self.settings["DATABASE_URL"]), self.postgres.log.encode()] if self.postgres else []
-        )
-        return any(marker.encode() in each for each in found)
+        contents = [path.read_bytes() for path in paths if path.is_file()]
+        if self.postgres:
+            contents += [self.postgres.dump(self.settings["DATABASE_URL"]), self.postgres.log.encode()]
+        return any(marker.encode() in content for content in contents)
 
     def shell(self, code):
         done = run("shell", "-v", 0, "-c", code, **self.settings)
@@ -124,7 +134,7 @@ class Site(Process):
 
     @contextmanager
     def held(self):
-        """Meanwhile the database takes new rows, but refuses the worker's writes."""
+        """Make the database take new submissions, but refuse the worker's claims, until the block ends."""
         trigger = "CREATE TRIGGER t BEFORE UPDATE OF attempts ON predictor_submission"
         if self.postgres:
             self.sql("CREATE OR REPLACE FUNCTION no() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''held''; END'")
@@ -132,7 +142,7 @@ class Site(Process):
         try:
             yield
         finally:
-            self.sql("DROP TRIGGER t" + " ON predictor_submission" * bool(self.postgres))
+            self.sql("DROP TRIGGER t ON predictor_submission" if self.postgres else "DROP TRIGGER t")
 
     @contextmanager
     def locked(self):

@@ -21,14 +21,18 @@ options = parser.parse_args()
 
 
 async def show(findings: scenes.Findings) -> None:
-    async for what, found in findings:
-        print(f"{what}: {found}", flush=True)
+    async for label, value in findings:
+        print(f"{label}: {value}", flush=True)
 
 
 resource.setrlimit(resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 with TemporaryDirectory() as folder, ExitStack() as stack:
-    own = {"REDIS_URL": options.redis, "DATABASE_URL": options.database, "INKLING_METRICS_TOKEN": secrets.token_hex()}
-    environment = settings(Path(folder)) | own
+    services = {
+        "REDIS_URL": options.redis,
+        "DATABASE_URL": options.database,
+        "INKLING_METRICS_TOKEN": secrets.token_hex(),
+    }
+    environment = settings(Path(folder)) | services
     address, process, _ = stack.enter_context(serving(environment))
     site = scenes.Site(address, [process], environment, Path(folder))
     if options.redis:

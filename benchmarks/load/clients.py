@@ -1,4 +1,4 @@
-"""Many visitors at once. Every accepted text must get its result, or the run fails."""
+"""These clients act as many visitors at once. Every accepted text must get its result, or the run fails."""
 
 import asyncio
 import json
@@ -16,14 +16,14 @@ PAGES = ("", "history/", "batches/", "model/")
 
 @asynccontextmanager
 async def sockets(address: str, count: int) -> AsyncIterator[list[ClientConnection]]:
-    async def opened() -> ClientConnection:
+    async def open_socket() -> ClientConnection:
         return await connect(f"ws://{address}ws/predict/", proxy=None, open_timeout=60, max_queue=None)
 
-    every = await asyncio.gather(*(opened() for _ in range(count)))
+    connections = await asyncio.gather(*(open_socket() for _ in range(count)))
     try:
-        yield every
+        yield connections
     finally:
-        await asyncio.gather(*(socket.close() for socket in every))
+        await asyncio.gather(*(socket.close() for socket in connections))
 
 
 async def reply(socket: ClientConnection, *kinds: str) -> dict[str, Any]:
@@ -43,22 +43,22 @@ async def ask(socket: ClientConnection, text: str) -> None:
         raise RuntimeError("The result is another submission's.")
 
 
-async def stream(every: list[ClientConnection], texts: Iterable[str]) -> float:
-    """Each socket asks again as soon as it is answered. Returns the seconds for all texts."""
-    rest, start = iter(texts), time.perf_counter()
+async def stream(connections: list[ClientConnection], texts: Iterable[str]) -> float:
+    """Return the seconds that all texts take, when each socket asks again as soon as it is answered."""
+    remaining, start = iter(texts), time.perf_counter()
 
     async def visitor(socket: ClientConnection) -> None:
-        for text in rest:
+        for text in remaining:
             await ask(socket, text)
 
-    await asyncio.gather(*map(visitor, every))
+    await asyncio.gather(*map(visitor, connections))
     return time.perf_counter() - start
 
 
-async def sample(action: Callable[[int], Awaitable[object]], goes_on: Callable[[int], bool]) -> list[float]:
-    """The seconds of each of a row of actions, with uneven pauses between them."""
+async def sample(action: Callable[[int], Awaitable[object]], should_continue: Callable[[int], bool]) -> list[float]:
+    """Repeat an action with uneven pauses, and return the seconds that each repetition took."""
     times: list[float] = []
-    while goes_on(len(times)):
+    while should_continue(len(times)):
         start = time.perf_counter()
         await action(len(times))
         times.append(time.perf_counter() - start)
@@ -67,9 +67,9 @@ async def sample(action: Callable[[int], Awaitable[object]], goes_on: Callable[[
 
 
 async def page(address: str, number: int) -> None:
-    answer = await asyncio.to_thread(urllib3.request, "GET", f"http://{address}{PAGES[number % len(PAGES)]}")
-    if answer.status != 200:
-        raise RuntimeError(f"A page answered {answer.status}.")
+    response = await asyncio.to_thread(urllib3.request, "GET", f"http://{address}{PAGES[number % len(PAGES)]}")
+    if response.status != 200:
+        raise RuntimeError(f"A page answered {response.status}.")
 
 
 def p95(times: list[float]) -> float:

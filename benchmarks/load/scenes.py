@@ -1,4 +1,4 @@
-"""What is measured under load."""
+"""Each scene puts one kind of load on the site, and yields what it measured."""
 
 import asyncio
 import csv
@@ -31,17 +31,20 @@ class Site:
 
 
 async def burst(site: Site) -> Findings:
-    async with clients.sockets(site.address, 1000) as every:
+    async with clients.sockets(site.address, 1000) as connections:
         for number in range(len(clients.PAGES)):
             await clients.page(site.address, number)
-        asking = asyncio.create_task(clients.stream(every, list(corpus(1000))))
+        asking = asyncio.create_task(clients.stream(connections, list(corpus(1000))))
         pages = await clients.sample(partial(clients.page, site.address), lambda _: not asking.done())
         yield "1,000 sockets send at once: all have their results after", f"{await asking:.1f} s"
         yield "Pages meanwhile, p95 (slowest)", f"{milliseconds(clients.p95(pages))} ({milliseconds(max(pages))})"
 
 
 async def throughput(site: Site) -> Findings:
-    """`predict` is timed before and after, as the machine's speed drifts, and without its start-up."""
+    """Compare the socket with `predict`, which is timed before and after, as the machine's speed drifts.
+
+    Subtracting a run of 20 rows removes the start-up time of `predict`.
+    """
     texts = list(corpus(2000))
 
     def predict(rows: int) -> float:
@@ -52,10 +55,13 @@ async def throughput(site: Site) -> Findings:
         return time.perf_counter() - start
 
     before = predict(1020) - predict(20)
-    async with clients.sockets(site.address, 32) as every:
-        rate = len(texts) / await clients.stream(every, texts)
-    alone = 2000 / (before + predict(1020) - predict(20))
-    yield "Texts a second through 32 sockets; by `predict`", f"{rate:.0f}; {alone:.0f} ({rate / alone:.0%})"
+    async with clients.sockets(site.address, 32) as connections:
+        rate = len(texts) / await clients.stream(connections, texts)
+    predict_rate = 2000 / (before + predict(1020) - predict(20))
+    yield (
+        "Texts a second through 32 sockets; by `predict`",
+        f"{rate:.0f}; {predict_rate:.0f} ({rate / predict_rate:.0%})",
+    )
 
 
 async def batch(site: Site) -> Findings:
@@ -84,29 +90,29 @@ async def batch(site: Site) -> Findings:
 async def memory(site: Site) -> Findings:
     texts, sizes = list(corpus(20_000)), []
     for start in range(0, len(texts), 5000):
-        async with clients.sockets(site.address, 32) as every:
-            await clients.stream(every, texts[start : start + 5000])
+        async with clients.sockets(site.address, 32) as connections:
+            await clients.stream(connections, texts[start : start + 5000])
         sizes.append(sum(megabytes(process, "VmRSS") for process in site.processes))
     yield "Memory after each 5,000 of 20,000 submissions", f"{', '.join(map(str, sizes))} MB"
 
 
 def workers(stack: ExitStack, environment: dict[str, str], count: int) -> list[int]:
-    """Each is held to a core of its own."""
+    """Start workers, each pinned to a core of its own, and return their process ids."""
     cores = sorted(os.sched_getaffinity(0))[:count]
     commands = [["taskset", "-c", str(core), *MANAGE, "worker"] for core in cores]
     return [stack.enter_context(started(command, environment))[1] for command in commands]
 
 
 async def scaling(site: Site) -> Findings:
-    """The site must have no worker yet. Nobody waits on a socket while the queue drains."""
+    """Time one worker and two on a filled queue, with nobody waiting on a socket. The site must have no worker yet."""
     seconds = {1: 0.0, 2: 0.0}
     for count in (1, 2, 2, 1):
         with ExitStack() as stack:
             processes = workers(stack, site.environment, count)
             for process in processes:
                 os.kill(process, signal.SIGSTOP)
-            async with clients.sockets(site.address, 600) as every:
-                await asyncio.gather(*map(clients.submit, every, corpus(len(every))))
+            async with clients.sockets(site.address, 600) as connections:
+                await asyncio.gather(*map(clients.submit, connections, corpus(len(connections))))
             start = time.perf_counter()
             for process in processes:
                 os.kill(process, signal.SIGCONT)

@@ -37,7 +37,7 @@ def bash(code, cwd, **settings):
 
 
 def fill(site):
-    """Returns a function that shows what a site holds of it."""
+    """Put some of everything into a site. Return a function that shows what any site holds of it."""
     with site.socket(additional_headers={"Cookie": "inkling_visitor=ann"}) as socket:
         key = ask(socket, f"Café 😀 {ESSAY}", age=30)["result"]["id"]
     table = write_csv(site.folder / "t.csv", [{"id": "007", "text": DIARY}, {"id": "b", "text": "Short."}])
@@ -129,9 +129,9 @@ def test_compose_needs_its_secrets_and_publishes_one_port(tmp_path):
     assert "_PASSWORD" in compose(tmp_path).stderr
     bash(block("openssl rand").splitlines()[0], tmp_path)
     services = yaml.safe_load(compose(tmp_path).stdout)["services"]
-    assert [name for name, each in services.items() if "ports" in each] == ["web"]
-    assert [name for name, each in services.items() if "healthcheck" not in each] == ["migrate"]
-    assert not any("container_name" in each for each in services.values())  # which would forbid --scale
+    assert [name for name, service in services.items() if "ports" in service] == ["web"]
+    assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
+    assert not any("container_name" in service for service in services.values())  # which would forbid --scale
     assert re.findall(r"^USER (\w+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE) == ["inkling"]
 
 
@@ -157,9 +157,14 @@ def test_the_commands_of_compose_make_a_working_site(tmp_path, tiny, postgres):
     def call(name, words, folder="data"):
         first, *rest = map(local, words)
         start = {"inkling": MANAGE, "python": [sys.executable], "CMD-SHELL": ["sh", "-c"]}.get(first, [first])
-        own = {key: local(value) for key, value in services[name]["environment"].items()}
-        own |= {"INKLING_MODEL": tiny, "INKLING_DATA_DIR": tmp_path / folder, "PATH": PATH, "no_proxy": "127.0.0.1"}
-        return [*start, *rest], environment(**own)
+        variables = {key: local(value) for key, value in services[name]["environment"].items()}
+        variables |= {
+            "INKLING_MODEL": tiny,
+            "INKLING_DATA_DIR": tmp_path / folder,
+            "PATH": PATH,
+            "no_proxy": "127.0.0.1",
+        }
+        return [*start, *rest], environment(**variables)
 
     def succeeds(name, words):
         command, env = call(name, words)

@@ -20,10 +20,10 @@ def test_a_prediction_is_made_read_and_deleted(site, scorer):
     status, result = site.http(PATH, {"text": DIARY, "demographics": {"income": 0}})
     assert status == 200
     assert result.items() >= scorer.score([Entry(DIARY, {"income": 0})]).items()
-    own = f"{PATH}/{result['id']}"
-    assert site.http(own) == (200, result)
-    assert site.http(own, method="DELETE")[0] == 204
-    assert site.http(own)[0] == 404
+    address = f"{PATH}/{result['id']}"
+    assert site.http(address) == (200, result)
+    assert site.http(address, method="DELETE")[0] == 204
+    assert site.http(address)[0] == 404
     assert result["id"] not in site.log
 
 

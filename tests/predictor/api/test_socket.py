@@ -18,7 +18,10 @@ def test_a_text_is_accepted_stored_and_scored(site, scorer):
         accepted = receive(socket)
         assert site.rows(accepted["id"])
         reply = receive(socket)
-    assert [(each["type"], each["request_id"]) for each in (accepted, reply)] == [("accepted", "r1"), ("result", "r1")]
+    assert [(message["type"], message["request_id"]) for message in (accepted, reply)] == [
+        ("accepted", "r1"),
+        ("result", "r1"),
+    ]
     result, expected = reply["result"], scorer.score([Entry(ESSAY, {"gender": 2, "age": 22})])
     assert result.items() >= {**expected, "id": accepted["id"], "status": "done"}.items()
     times = [result["created_at"], result["completed_at"], reply["timestamp"]]
@@ -42,8 +45,10 @@ def test_a_long_text_sends_running_scores_and_holds_nobody_up(site):
         *partials, last = [first, *replies(slow)]
     assert short["completed_at"] < last["result"]["completed_at"]
     assert last["id"] == accepted["id"]
-    assert all(each["type"] == "partial" and len(each["scores"]) == 9 and each["timestamp"] for each in partials)
-    progress = [each["progress"] for each in partials]
+    assert all(
+        message["type"] == "partial" and len(message["scores"]) == 9 and message["timestamp"] for message in partials
+    )
+    progress = [message["progress"] for message in partials]
     assert progress == sorted(set(progress))
     assert progress[0] < 0.1 < 0.9 < progress[-1] < 1
 
@@ -95,7 +100,7 @@ def test_a_resend_is_stored_once_and_visitors_share_nothing(site):
     first = result("ann")
     assert result("ann") == first
     others = [result("bob"), result("ann", PLANS), result(None), result(None)]
-    assert len({each["id"] for each in [first, *others]}) == 5
+    assert len({stored["id"] for stored in [first, *others]}) == 5
 
 
 def test_a_socket_may_have_a_hundred_requests_in_flight(site):
@@ -159,8 +164,8 @@ def test_a_preview_never_delays_a_submission(site):
         for number in range(5):  # more than are ever read at once
             send(socket, long_text(2500), number)
         received = iter(lambda: receive(socket), None)
-        next(each for each in received if (each["type"], each["request_id"]) == ("partial", 4))
+        next(message for message in received if (message["type"], message["request_id"]) == ("partial", 4))
         preview(socket, DIARY, "far shorter")
-        first = next(each["type"] for each in received if each["type"] != "partial")
-        assert first == "preview" or any(each["type"] == "preview" for each in received)
+        first = next(message["type"] for message in received if message["type"] != "partial")
+        assert first == "preview" or any(message["type"] == "preview" for message in received)
     assert first == "result"

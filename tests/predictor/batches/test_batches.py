@@ -23,7 +23,7 @@ ROWS = [
 ]
 
 
-def many(tmp_path, count):
+def write_long_table(tmp_path, count):
     return write_csv(tmp_path / "many.csv", [{"id": n, "text": f"{n} {DIARY}"} for n in range(count)])
 
 
@@ -37,7 +37,7 @@ def test_a_batch_gives_what_the_command_line_gives_and_is_erased_whole(site, com
     table = write_csv(tmp_path / "t.csv", ROWS)
     status, batch = site.upload(PATH, {"file": table}, by_author=str(pooled))
     assert (status, site.finished(batch)["refused"]) == (202, 1)
-    options = ["--by-author"] * pooled
+    options = ["--by-author"] if pooled else []
     assert results(site, batch).decode("utf-8-sig") == command("predict", table, "--format", "csv", *options)
     command("predict", table, "--format", "wassa", "--output", tmp_path, *options)
     official = zipfile.ZipFile(io.BytesIO(results(site, batch, "wassa")))
@@ -47,7 +47,7 @@ def test_a_batch_gives_what_the_command_line_gives_and_is_erased_whole(site, com
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:3]] == [("007", "s"), ("=1+1", "s")]
     assert sheet["D2"].value == json.loads(results(site, batch, "jsonl").splitlines()[0])["scores"]["openness"]["score"]
 
-    assert [site.holds(f"{each}marker") for each in ("batch", "race", "phone")] == [True, False, False]
+    assert [site.holds(f"{prefix}marker") for prefix in ("batch", "race", "phone")] == [True, False, False]
     assert site.http(f"{PATH}/{batch['id']}", method="DELETE")[0] == 204
     assert not site.holds("batchmarker")
 
@@ -105,7 +105,7 @@ def test_the_shared_tasks_dev_file_gets_the_stored_out_of_fold_figures(site):
 
 @in_both_modes
 def test_a_visitor_goes_first_and_a_cancelled_batch_keeps_every_row(site, tmp_path):
-    batch = site.upload(PATH, {"file": many(tmp_path, 5000)})[1]
+    batch = site.upload(PATH, {"file": write_long_table(tmp_path, 5000)})[1]
     with site.socket() as watcher, site.socket() as visitor:
         watcher.send(json.dumps({"type": "watch", "request_id": "w", "id": batch["id"]}))
         until(lambda: receive(watcher)["scored"])
@@ -118,7 +118,7 @@ def test_a_visitor_goes_first_and_a_cancelled_batch_keeps_every_row(site, tmp_pa
     assert [row["error"] for row in rows] == [""] * last["scored"] + ["cancelled"] * (5000 - last["scored"])
 
 
-def packed(path):
+def write_zip_bomb(path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(101_000_000))
 
@@ -129,7 +129,7 @@ def packed(path):
         ("t.csv", lambda path: path.write_text("text\n" + "a\n" * 20_001), "too_many_rows"),
         ("t.csv", lambda path: path.write_text("text" + ",a" * 200 + "\na\n"), "too_many_columns"),
         ("t.csv", lambda path: path.write_bytes(b"a" * 16_000_001), "file_too_big"),
-        ("t.xlsx", packed, "file_too_big"),
+        ("t.xlsx", write_zip_bomb, "file_too_big"),
         ("t.xlsx", lambda path: path.write_text("no workbook"), "unreadable_file"),
         ("t.csv", lambda path: path.write_text(""), "empty_file"),
         ("t.csv", lambda path: path.write_text("id,body\n1,a\n"), "missing_column"),

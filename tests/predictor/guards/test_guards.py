@@ -48,7 +48,7 @@ def test_the_socket_and_http_share_one_rate_limit_and_previews_have_their_own(tm
 def test_behind_a_proxy_each_client_has_its_own_limit(tmp_path, tiny):
     with Site(tmp_path, tiny, INKLING_RATE_LIMIT="1/hour", INKLING_PROXIES="127.0.0.1") as site:
         senders = ["192.0.2.1", "192.0.2.2", "192.0.2.3, 192.0.2.1", "2001:db8::1", "2001:db8::2"]
-        assert [post(site, **{"X-Forwarded-For": each}).status for each in senders] == [200, 200, 429, 200, 429]
+        assert [post(site, **{"X-Forwarded-For": sender}).status for sender in senders] == [200, 200, 429, 200, 429]
         with site.socket(additional_headers={"X-Forwarded-For": "192.0.2.2"}) as socket:
             assert ask(socket, ESSAY)["error"]["code"] == "rate_limited"
 
@@ -69,7 +69,7 @@ def test_past_the_backlog_the_answer_is_busy(tmp_path, tiny, mode):
             for number in (0, 1, 2, 1):  # the last is a resend
                 send(socket, ESSAY, number)
             answers = [receive(socket) for _ in range(4)]
-            assert [each["type"] for each in answers] == ["accepted", "accepted", "error", "accepted"]
+            assert [answer["type"] for answer in answers] == ["accepted", "accepted", "error", "accepted"]
             assert answers[2]["error"].items() >= {"code": "busy", "retry_after": 10}.items()
             assert ((refused := post(site)).status, refused.headers["Retry-After"]) == (503, "10")
             assert [site.upload("/api/v1/batches", table)[0] for _ in range(2)] == [202, 503]
@@ -128,12 +128,15 @@ def test_guessing_an_administrators_password_is_cut_off(page, site):
 
 
 def test_metrics_need_their_token(site, tmp_path, tiny, mode):
-    assert [site.http("/metrics", Authorization=each)[0] for each in ("", "Bearer ")] == [404, 404]
-    with Site(tmp_path, tiny, INKLING_METRICS_TOKEN="sesame", **mode) as own, own.socket() as socket:
+    assert [site.http("/metrics", Authorization=header)[0] for header in ("", "Bearer ")] == [404, 404]
+    with (
+        Site(tmp_path, tiny, INKLING_METRICS_TOKEN="sesame", **mode) as site_with_token,
+        site_with_token.socket() as socket,
+    ):
         ask(socket, ESSAY)
         ask(socket, "")
-        assert own.http("/metrics", Authorization="Bearer other")[0] == 404
-        lines = set(own.http("/metrics", Authorization="Bearer sesame")[1].splitlines())
+        assert site_with_token.http("/metrics", Authorization="Bearer other")[0] == 404
+        lines = set(site_with_token.http("/metrics", Authorization="Bearer sesame")[1].splitlines())
     counted = ["submissions_accepted_total", "sockets", "workers", 'errors_total{code="empty_text"}']
     assert lines >= {*(f"inkling_{name} 1.0" for name in counted), "inkling_backlog_submissions 0.0"}
 
@@ -169,12 +172,10 @@ def test_a_page_that_breaks_logs_no_id(site):
 )
 def test_a_setting_that_makes_no_sense_stops_the_start(tmp_path, name, value):
     done = run("serve", "--port", 0, INKLING_DATA_DIR=tmp_path, **{name: value})
-    assert (done.returncode, name in done.stderr, "marker" in done.stderr, "Traceback" in done.stderr) == (
-        1,
-        True,
-        False,
-        False,
-    )
+    assert done.returncode == 1
+    assert name in done.stderr
+    assert "marker" not in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_a_worker_needs_redis(tmp_path):

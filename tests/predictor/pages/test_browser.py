@@ -28,19 +28,19 @@ def test_a_pasted_essay_gets_nine_scores_with_their_time(page, site, scorer):
 
     expected = scorer.score([Entry(ESSAY, {"gender": 2, "income": 50000})], contrast=True)
     expect(page.locator(".summary")).to_have_text(expected["summary"])
-    for key, each in expected["scores"].items():
+    for key, score in expected["scores"].items():
         row = page.locator(f"[data-trait={key}]")
-        for words in (TRAITS[key].name, TRAITS[key].high_pole, each["meaning"], each["reliability"]):
+        for words in (TRAITS[key].name, TRAITS[key].high_pole, score["meaning"], score["reliability"]):
             expect(row).to_contain_text(words)
-        assert float(shown(page, key).inner_text()) == pytest.approx(each["score"], abs=0.006)
+        assert float(shown(page, key).inner_text()) == pytest.approx(score["score"], abs=0.006)
         dot, axis = row.locator(".dot").bounding_box(), row.locator(".ticks").bounding_box()
         drawn = 1 + (TRAITS[key].top - 1) * (dot["x"] + dot["width"] / 2 - axis["x"]) / axis["width"]
-        assert drawn == pytest.approx(each["score"], abs=0.03)
+        assert drawn == pytest.approx(score["score"], abs=0.03)
 
     for key in ("stability", "fantasy"):
         page.get_by_role("link", name=TRAITS[key].name).press("Enter")
         expect(page.locator(".key:visible")).to_contain_text(f"{abs(expected['demographic_effect'][key]):.2f}")
-        shades = [int(each.get_attribute("data-shade")) for each in page.locator(".passage span").all()]
+        shades = [int(span.get_attribute("data-shade")) for span in page.locator(".passage span").all()]
         assert np.corrcoef(shades, expected["explanation"]["traits"][key]["sentences"])[0, 1] > 0.9
     page.get_by_text("Details:").press("Enter")
     expect(page.locator("#why")).to_contain_text(expected["prompt"])

@@ -1,4 +1,4 @@
-"""The administrators' pages, and erasure."""
+"""These tests cover the administrators' pages and erasure."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ MARKUP = "<img src=x onerror=boom()> reviewmarker"
 
 
 @pytest.fixture
-def own(tmp_path, tiny, mode):
+def fresh_site(tmp_path, tiny, mode):
     with Site(tmp_path, tiny, **mode) as site:
         yield site
 
@@ -28,9 +28,9 @@ def act_on_all(page, action, comment=""):
     page.get_by_label("Comment").fill(comment)
 
 
-def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(page, own):
-    first, *_ = (own.http(PATH, {"text": text})[1] for text in (f"{MARKUP} {DIARY}", ESSAY, PLANS[:150]))
-    sign_in(page, own, "rae")
+def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(page, fresh_site):
+    first, *_ = (fresh_site.http(PATH, {"text": text})[1] for text in (f"{MARKUP} {DIARY}", ESSAY, PLANS[:150]))
+    sign_in(page, fresh_site, "rae")
     queue, rows = page.url, page.locator("#result_list tbody tr")
     page.get_by_role("link", name="Short text").click()
     expect(rows).to_contain_text([PLANS[:40]])
@@ -46,7 +46,7 @@ def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(pag
     press(page, "Flag")
     expect(page.locator(".verdict")).to_contain_text("Flagged by rae")
     press(page, "Score again")
-    until(lambda: own.http(f"{PATH}/{first['id']}")[1].get("completed_at", "") > first["completed_at"])
+    until(lambda: fresh_site.http(f"{PATH}/{first['id']}")[1].get("completed_at", "") > first["completed_at"])
     page.reload()
     expect(page.get_by_text("Earlier result")).to_be_visible()
     check_access(page)
@@ -68,43 +68,45 @@ def test_a_reviewer_finds_reviews_exports_and_scores_again_but_cannot_delete(pag
         expect(page.locator("#content")).to_contain_text(words)
     check_access(page)
     for path in (f"predictor/submission/{first['id']}/delete/", "auth/user/", "predictor/batch/"):
-        assert page.request.get(f"{own.url}/admin/{path}").status == 403
-    assert "Log in" in own.http("/admin/predictor/submission/dashboard/")[1]
+        assert page.request.get(f"{fresh_site.url}/admin/{path}").status == 403
+    assert "Log in" in fresh_site.http("/admin/predictor/submission/dashboard/")[1]
 
 
-def test_deleting_in_the_admin_or_the_api_leaves_no_byte(page, own):
-    keys = [own.http(PATH, {"text": f"marker{n} {long_text(1500)} marker{n}"})[1]["id"] for n in range(3)]
-    own.http(f"{PATH}/{keys[0]}", method="DELETE")
-    assert [own.holds(f"marker{n}") for n in range(3)] == [False, True, True]
+def test_deleting_in_the_admin_or_the_api_leaves_no_byte(page, fresh_site):
+    keys = [fresh_site.http(PATH, {"text": f"marker{n} {long_text(1500)} marker{n}"})[1]["id"] for n in range(3)]
+    fresh_site.http(f"{PATH}/{keys[0]}", method="DELETE")
+    assert [fresh_site.holds(f"marker{n}") for n in range(3)] == [False, True, True]
 
-    sign_in(page, own, "ada", superuser=True)
-    page.goto(f"{own.url}/admin/predictor/submission/{keys[1]}/change/")
+    sign_in(page, fresh_site, "ada", superuser=True)
+    page.goto(f"{fresh_site.url}/admin/predictor/submission/{keys[1]}/change/")
     page.get_by_label("Comment").fill("It says marker1")
     press(page, "Reject")
     page.get_by_role("link", name="Delete").click()
     press(page, "Yes, I’m sure")
-    assert [own.holds(f"marker{n}") for n in (1, 2)] == [False, True]
+    assert [fresh_site.holds(f"marker{n}") for n in (1, 2)] == [False, True]
     act_on_all(page, "delete_selected")
     press(page, "Go")
     press(page, "Yes, I’m sure")
     expect(page.get_by_text("Successfully deleted 1")).to_be_visible()
-    assert not own.holds("marker2")
+    assert not fresh_site.holds("marker2")
 
 
-def test_nothing_expires_unless_the_site_sets_a_period(own, tmp_path):
-    old, new = (own.http(PATH, {"text": f"{age}marker {ESSAY}"})[1] for age in ("old", "new"))
-    own.finished(own.upload("/api/v1/batches", {"file": write_csv(tmp_path / "t.csv", [{"text": "oldmarker"}])})[1])
-    with own.database() as database:
+def test_nothing_expires_unless_the_site_sets_a_period(fresh_site, tmp_path):
+    old, new = (fresh_site.http(PATH, {"text": f"{age}marker {ESSAY}"})[1] for age in ("old", "new"))
+    fresh_site.finished(
+        fresh_site.upload("/api/v1/batches", {"file": write_csv(tmp_path / "t.csv", [{"text": "oldmarker"}])})[1]
+    )
+    with fresh_site.database() as database:
         database.execute("UPDATE predictor_submission SET created_at = '2001-01-01' WHERE text LIKE 'old%'")
         database.execute("UPDATE predictor_batch SET created_at = '2001-01-01'")
-    own.kill()
-    own.start()
+    fresh_site.kill()
+    fresh_site.start()
     time.sleep(1)  # it tidies as it starts
-    assert own.http(f"{PATH}/{old['id']}")[0] == 200
+    assert fresh_site.http(f"{PATH}/{old['id']}")[0] == 200
 
-    own.kill()
-    own.settings["INKLING_RETENTION_DAYS"] = 30
-    own.start()
-    until(lambda: not own.holds("oldmarker"))
-    assert own.http(f"{PATH}/{new['id']}")[0] == 200
-    assert "for 30 days" in own.http("/")[1]
+    fresh_site.kill()
+    fresh_site.settings["INKLING_RETENTION_DAYS"] = 30
+    fresh_site.start()
+    until(lambda: not fresh_site.holds("oldmarker"))
+    assert fresh_site.http(f"{PATH}/{new['id']}")[0] == 200
+    assert "for 30 days" in fresh_site.http("/")[1]

@@ -21,7 +21,7 @@ from tests.made_up import DIARY, ESSAY
 from tests.sites import Site
 from tests.support import run, until
 
-OWN = made_up.text(Random(0), 0.9)
+VISITOR_TEXT = made_up.text(Random(0), 0.9)
 GIVE = {"action": "give", "agrees": "on", "wrote_it": "on"}
 BFI = 'title = "Mine"\ncredit = "Made up"\nscale = ["No", "b", "c", "d", "Yes"]\nitems = ["I <b>fret</b>", "I relax"]\n'
 
@@ -68,13 +68,13 @@ def give(page):
     expect(page.get_by_role("button", name="Withdraw it")).to_be_visible()
 
 
-def firsts(site):
+def came_first_values(site):
     return [row["came_first"] for row in site.sql("SELECT came_first FROM predictor_answers ORDER BY id")]
 
 
 def test_the_loop_from_a_visitors_text_to_a_served_model(page, browser, tmp_path, tiny, mode, command, backbone):
     with Site(tmp_path, tiny, **mode) as site:
-        save(page, site, OWN)
+        save(page, site, VISITOR_TEXT)
         expect(page.get_by_role("region", name="How you write")).to_contain_text("Prepositions")
         page.get_by_role("link", name="Take a short questionnaire").click()
         check_access(page)
@@ -91,16 +91,16 @@ def test_the_loop_from_a_visitors_text_to_a_served_model(page, browser, tmp_path
             visitor.give(text := made_up.text(random, (openness - 1) / 6))
         visitor.give(text)  # the same again
         visitor.give(made_up.text(random, 0.3))
-        visitor.post("/", text=f"nevergiven {OWN}")
-        visitor.post(visitor.give(f"withdrawn {OWN}"), action="withdraw")
-        Visitor(site).give(f"unanswered {OWN}")
+        visitor.post("/", text=f"nevergiven {VISITOR_TEXT}")
+        visitor.post(visitor.give(f"withdrawn {VISITOR_TEXT}"), action="withdraw")
+        Visitor(site).give(f"unanswered {VISITOR_TEXT}")
 
         sign_in(page, site, "rae")
         page.locator("#action-toggle").check()
         page.get_by_label("Action:").select_option("approved")
         press(page, "Go")
         expect(page.get_by_text("30 approved")).to_be_visible()
-        visitor.give(f"unapproved {OWN}")
+        visitor.give(f"unapproved {VISITOR_TEXT}")
         page.get_by_role("link", name="Dashboard").click()
         cells = page.locator("#agreement").get_by_role("row", name="Openness").get_by_role("cell").all_inner_texts()
         assert (cells[1], cells[3], float(cells[0].split()[0]) > 0.6) == ("25", "24", True)
@@ -108,7 +108,7 @@ def test_the_loop_from_a_visitors_text_to_a_served_model(page, browser, tmp_path
         (table := tmp_path / "export.csv").write_bytes(downloaded(page, "link", "Export for research"))
         rows = list(csv.DictReader(io.StringIO(content := table.read_text("utf-8-sig"))))
         assert (len(rows), len({row["author"] for row in rows})) == (26, 25)
-        assert (rows[0]["text"], rows[0]["openness"], rows[0]["came_first"]) == (OWN, "6.5", "prediction")
+        assert (rows[0]["text"], rows[0]["openness"], rows[0]["came_first"]) == (VISITOR_TEXT, "6.5", "prediction")
         assert not any(row["visitor"][:12] in content or str(row["id"])[:8] in content for row in site.rows())
         assert "Log in" in site.http("/admin/predictor/submission/research/tipi.csv")[1]
 
@@ -120,7 +120,7 @@ def test_the_loop_from_a_visitors_text_to_a_served_model(page, browser, tmp_path
             process.kill(15)
         for process in [site, *site.workers]:
             site.revive(process)
-        save(page, site, OWN)
+        save(page, site, VISITOR_TEXT)
         expect(page.get_by_role("contentinfo")).to_contain_text("model cues@")
         expect(page.locator("[data-trait=openness]")).to_contain_text("Your questionnaire: 6.50")
         page.get_by_role("link", name="Decide about this text").click()
@@ -133,7 +133,7 @@ def test_a_study_link_asks_first_and_a_preview_counts_as_seeing(page, site):
     page.goto(f"{site.url}/study/")
     fill(page, lambda number: 4)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Step 2")
-    submit(page, OWN)
+    submit(page, VISITOR_TEXT)
     give(page)
     page.goto(f"{site.url}/study/")
     press(page, "Start as a new participant")
@@ -143,14 +143,17 @@ def test_a_study_link_asks_first_and_a_preview_counts_as_seeing(page, site):
     expect(page.get_by_role("status")).to_contain_text("A preview")
     page.goto(f"{site.url}/study/")
     fill(page, lambda number: 4)
-    assert until(lambda: len(firsts(site)) == 2 and firsts(site)) == ["questionnaire", "prediction"]
+    assert until(lambda: len(came_first_values(site)) == 2 and came_first_values(site)) == [
+        "questionnaire",
+        "prediction",
+    ]
 
 
 def test_consent_and_answers_are_the_writers_alone_and_never_for_a_sample(site):
     writer, other = Visitor(site), Visitor(site)
     writer.answer(7)
     other.answer(1)
-    path = writer.post("/", text=OWN)
+    path = writer.post("/", text=VISITOR_TEXT)
     assert ("Your questionnaire: 7.00" in writer.get(path), "questionnaire:" in other.get(path)) == (True, False)
     sample = writer.post("/", text=f"My own opening. {ESSAY[60:400].upper()}")
     for who, where, fields, status in [
@@ -161,28 +164,28 @@ def test_consent_and_answers_are_the_writers_alone_and_never_for_a_sample(site):
     ]:
         with pytest.raises(urllib.error.HTTPError, match=status):
             who.post(where, **fields)
-    assert [site.rows(each.split("/")[2])[0]["consented_at"] for each in (path, sample)] == [None, None]
+    assert [site.rows(address.split("/")[2])[0]["consented_at"] for address in (path, sample)] == [None, None]
 
     writer.post(path, **GIVE)
     writer.post("/history/", action="withdraw-all")
     assert site.rows(path.split("/")[2])[0]["consented_at"] is None
-    before = len(firsts(site))
+    before = len(came_first_values(site))
     writer.post("/history/", action="delete-all")
-    assert len(firsts(site)) == before - 1
+    assert len(came_first_values(site)) == before - 1
 
 
 def test_retention_spares_what_was_given_until_it_is_withdrawn(tmp_path, tiny):
     with Site(tmp_path, tiny, INKLING_RETENTION_DAYS=30) as site:
         giver, other = Visitor(site), Visitor(site)
-        for each in (giver, other):
-            each.answer(3)
-            each.post("/", text=f"oldmarker {OWN}")
-        path = giver.give(f"givenmarker {OWN}")
+        for visitor in (giver, other):
+            visitor.answer(3)
+            visitor.post("/", text=f"oldmarker {VISITOR_TEXT}")
+        path = giver.give(f"givenmarker {VISITOR_TEXT}")
         for table in ("submission", "answers"):
             site.sql(f"UPDATE predictor_{table} SET created_at = '2001-01-01'")
-        until(lambda: not site.holds("oldmarker") and len(firsts(site)) == 1)
+        until(lambda: not site.holds("oldmarker") and len(came_first_values(site)) == 1)
         giver.post(path, action="withdraw")
-        until(lambda: not site.holds("givenmarker") and not firsts(site))
+        until(lambda: not site.holds("givenmarker") and not came_first_values(site))
 
 
 def test_a_site_adds_a_questionnaire_of_its_own(tmp_path, tiny):
@@ -217,8 +220,8 @@ def test_the_live_r_and_its_interval_are_scipys(more):
     from predictor.studies.agreement import correlation
 
     pairs = [(1, 2), (2, 1), (3, 5), (4, 3), *more]
-    wanted = pearsonr(*zip(*pairs, strict=True))
+    expected = pearsonr(*zip(*pairs, strict=True))
     assert list(correlation(pairs).values()) == pytest.approx(
-        [len(pairs), wanted.statistic, *wanted.confidence_interval()], abs=1e-4
+        [len(pairs), expected.statistic, *expected.confidence_interval()], abs=1e-4
     )
     assert correlation(pairs[:3]) == {"n": 3}

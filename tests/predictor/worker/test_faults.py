@@ -25,7 +25,7 @@ ROWS = 320
 
 
 def burst(site, stack, count=30):
-    """Returns the socket and the accepted ids, while some are finished, some half read and some waiting."""
+    """Return the socket and the accepted ids, while some are finished, some half read and some waiting."""
     socket = stack.enter_context(site.socket())
     with site.held():
         for number in range(count):
@@ -58,7 +58,9 @@ def check_nothing_is_lost(site, keys, batch):
     assert site.finished(batch).items() >= {"status": "done", "scored": ROWS, "refused": 0}.items()
     lines = site.download(f"{BATCHES}/{batch['id']}/results?format=jsonl").splitlines()
     assert [(row["id"], row["status"]) for row in map(json.loads, lines)] == [(str(n), "done") for n in range(ROWS)]
-    assert not [key for key in keys for each in [site, *site.workers] if key in each.log or UUID(key).hex in each.log]
+    assert not [
+        key for key in keys for process in [site, *site.workers] if key in process.log or UUID(key).hex in process.log
+    ]
 
 
 def results_on(socket, count):
@@ -127,11 +129,11 @@ def test_postgresql_restarts(tmp_path, tiny, workers, signal):
         postgres.kill(signal)
         other, answers = stack.enter_context(site.socket()), {}
         asking = [Thread(target=lambda p=p: answers.update({p: site.http(p)[0]})) for p in ("/readyz", "/history/")]
-        for each in asking:
-            each.start()
+        for thread in asking:
+            thread.start()
         assert ask(other, ESSAY)["error"]["code"] == "storage_failed"
-        for each in asking:
-            each.join()
+        for thread in asking:
+            thread.join()
         assert answers == {"/readyz": 503, "/history/": 503}
         postgres.start()
         check_nothing_is_lost(site, keys, batch)
@@ -206,7 +208,7 @@ def test_a_text_that_kills_the_scorer_fails_alone(tmp_path, tiny, mode):
                 site.revive(site.scorer)
         outcomes = [site.http(f"/api/v1/predictions/{key}")[1] for key in keys]
         outcomes += map(json.loads, site.download(f"{BATCHES}/{batch['id']}/results?format=jsonl").splitlines())
-        assert [each.get("error", {}).get("code") or each["status"] for each in outcomes] == [
+        assert [outcome.get("error", {}).get("code") or outcome["status"] for outcome in outcomes] == [
             "done",
             "scoring_failed",
             "done",
@@ -228,13 +230,11 @@ def test_a_socket_outlasts_redis_closing_idle_connections(tmp_path, tiny, postgr
 def test_a_corrupt_bundle_stops_the_start(tmp_path, tiny, command):
     shutil.copytree(tiny, tmp_path / "bundle")
     (tmp_path / "bundle" / "member-2" / "head.safetensors").write_bytes(b"rot")
-    own = {"REDIS_URL": "redis://127.0.0.1:1"} if command == ["worker"] else {}  # never reached
-    done = run(*command, INKLING_DATA_DIR=tmp_path, INKLING_MODEL=tmp_path / "bundle", **own)
-    assert (done.returncode, "head.safetensors is damaged" in done.stderr, "Traceback" in done.stderr) == (
-        1,
-        True,
-        False,
-    )
+    settings = {"REDIS_URL": "redis://127.0.0.1:1"} if command == ["worker"] else {}  # never reached
+    done = run(*command, INKLING_DATA_DIR=tmp_path, INKLING_MODEL=tmp_path / "bundle", **settings)
+    assert done.returncode == 1
+    assert "head.safetensors is damaged" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_a_corrupt_cache_is_built_again(tmp_path, tiny, tiny_scorer):
