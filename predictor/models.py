@@ -77,6 +77,10 @@ class Submission(models.Model):
             start += length + len(TEXT_BREAK)
         return [*texts, self.text[start:]]
 
+    def is_owned_by(self, visitor: str) -> bool:
+        """A submission that came with no cookie has no owner."""
+        return bool(visitor) and visitor == self.visitor
+
     def latest_result(self) -> "Result | None":
         if self.status != self.Status.DONE:
             return None

@@ -36,7 +36,7 @@ def result(request: HttpRequest, key: UUID) -> HttpResponse:
     error = None
     if request.method == "POST":
         try:
-            return _handle_result_action(request, submission, is_owner=bool(visitor) and visitor == submission.visitor)
+            return _handle_result_action(request, submission, is_owner=submission.is_owned_by(visitor))
         except InputError as refusal:
             error = refusal
     latest = submission.latest_result()

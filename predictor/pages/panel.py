@@ -82,7 +82,7 @@ def result_context(submission: Submission, result: Result, visitor: str = "") ->
 
     Only the visitor who saved the submission sees their questionnaire beside it, and may give it to research.
     """
-    is_owner = bool(visitor) and visitor == submission.visitor
+    is_owner = submission.is_owned_by(visitor)
     questionnaire_scores = answers.scores_of(visitor) if is_owner else {}
     content = result.content
     rows = trait_rows(content["scores"], result.scales)
