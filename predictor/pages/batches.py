@@ -27,18 +27,18 @@ _SAMPLE_ROWS = 3
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def batch_list(request: HttpRequest) -> HttpResponse:
-    visitor = visitors.id_of(request.COOKIES)
     error = None
     if request.method == "POST":
         try:
             throttle.count_request(throttle.client_of(request))
-            draft = lifecycle.read_draft(request.FILES.get("table"), visitor)
+            draft = lifecycle.read_draft(request.FILES.get("table"), visitors.id_of(request.COOKIES))
             draft.save()
             return redirect("pages:batch", draft.id)
         except InputError as refusal:
             error = refusal
+    owned = Batch.objects.filter(visitor=visitors.id_for_queries(request))
     context = {
-        "batches": Batch.objects.filter(visitor=visitor or "nobody").defer("table", "findings").order_by("-created_at"),
+        "batches": owned.defer("table", "findings").order_by("-created_at"),
         "error": error,
         "table_suffixes": ",".join(uploads.TABLE_SUFFIXES),
         "max_rows": f"{lifecycle.MAX_ROWS:,}",

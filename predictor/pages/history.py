@@ -72,7 +72,7 @@ def download(request: HttpRequest, key: UUID, file_format: str) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def history(request: HttpRequest) -> HttpResponse:
-    owned = Submission.objects.filter(visitor=visitors.id_of(request.COOKIES) or "nobody").order_by("-created_at")
+    owned = Submission.objects.filter(visitor=visitors.id_for_queries(request)).order_by("-created_at")
     ticked_ids = _parse_ids(request.POST.getlist("id"))
     error = None
     if action := _ACTIONS.get(request.POST.get("action", "")):

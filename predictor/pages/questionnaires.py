@@ -21,7 +21,7 @@ def questionnaire_page(request: HttpRequest, name: str = DEFAULT, study: bool = 
     questionnaire = offered().get(name)
     if questionnaire is None:
         raise Http404
-    visitor = visitors.id_of(request.COOKIES) or "nobody"
+    visitor = visitors.id_for_queries(request)
     error = None
     stored_answers = Answers.objects.filter(visitor=visitor, questionnaire=name)
     posted = {number: request.POST.get(f"item-{number}", "") for number in range(1, len(questionnaire.items) + 1)}

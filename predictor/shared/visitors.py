@@ -20,6 +20,14 @@ def id_of(cookies: Mapping[str, str]) -> str:
     return hashlib.sha256(cookie.encode()).hexdigest()
 
 
+def id_for_queries(request: HttpRequest) -> str:
+    """Return the id by which to look up the visitor's rows. With no cookie, it is one that matches none.
+
+    The empty id would match the rows of every client that had no cookie.
+    """
+    return id_of(request.COOKIES) or "nobody"
+
+
 def mark_seen(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     """Record that this browser has shown a prediction, which may sway later answers to a questionnaire."""
     response.set_cookie(SEEN_COOKIE, "1", _YEAR_SECONDS, secure=request.is_secure(), samesite="Lax")

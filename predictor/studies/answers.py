@@ -16,7 +16,7 @@ def has_seen_scores(request: HttpRequest) -> bool:
 
     A preview leaves no row and a result may be deleted, so a cookie records it too.
     """
-    visitor = visitors.id_of(request.COOKIES) or "nobody"
+    visitor = visitors.id_for_queries(request)
     return visitors.SEEN_COOKIE in request.COOKIES or Submission.objects.filter(visitor=visitor).exists()
 
 
