@@ -77,13 +77,8 @@ def questionnaire_rows(scores: Mapping[str, float]) -> list[dict[str, Any]]:
     return rows
 
 
-def result_context(submission: Submission, result: Result, visitor: str = "") -> dict[str, Any]:
-    """Return the context for a result as `visitor` sees it.
-
-    Only the visitor who saved the submission sees their questionnaire beside it, and may give it to research.
-    """
-    is_owner = submission.is_owned_by(visitor)
-    questionnaire_scores = answers.scores_of(visitor) if is_owner else {}
+def result_rows(submission: Submission, result: Result) -> list[dict[str, Any]]:
+    """Return a result's trait rows, with the members' logits and any demographic effect."""
     content = result.content
     rows = trait_rows(content["scores"], result.scales)
     weights = [member["weight"] for member in content["members"]]
@@ -91,18 +86,30 @@ def result_context(submission: Submission, result: Result, visitor: str = "") ->
         key = row["key"]
         row["logits"] = [member["logits"][key] for member in content["members"]]
         row["mean_logit"] = np.average(row["logits"], weights=weights)
-        if key in questionnaire_scores:
-            row["questionnaire_mark"] = _questionnaire_mark(key, questionnaire_scores[key], result.scales[key])
         if submission.demographics and content["demographic_effect"]:
             row["effect"] = signed(content["demographic_effect"][key])
+    return rows
+
+
+def result_context(submission: Submission, result: Result, visitor: str) -> dict[str, Any]:
+    """Return the context for a result as `visitor` sees it.
+
+    Only the visitor who saved the submission sees their questionnaire beside it, and may give it to research.
+    """
+    is_owner = submission.is_owned_by(visitor)
+    questionnaire_scores = answers.scores_of(visitor) if is_owner else {}
+    rows = result_rows(submission, result)
+    for row in rows:
+        key = row["key"]
+        if key in questionnaire_scores:
+            row["questionnaire_mark"] = _questionnaire_mark(key, questionnaire_scores[key], result.scales[key])
     # The text is first coloured by the trait that leans furthest, preferring those with a measured signal.
     selected_row = max(rows, key=lambda row: (row["mark"]["has_signal"], abs(row["mark"]["lean"] - 50)))
-    sentences = []
-    if content["explanation"]:
-        sentences = _shaded_sentences(content["explanation"], list(result.scales), selected_row["key"])
+    explanation = result.content["explanation"]
+    sentences = _shaded_sentences(explanation, list(result.scales), selected_row["key"]) if explanation else []
     return {
         "submission": submission,
-        "result": content,
+        "result": result.content,
         "traits": rows,
         "selected_row": selected_row,
         "sentences": sentences,

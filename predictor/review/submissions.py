@@ -132,7 +132,11 @@ class SubmissionAdmin(ReadOnlyAdmin):
         context = {
             "submission": submission,
             "panels": [
-                {**panel.result_context(submission, result), "created_at": result.created_at}
+                {
+                    "result": result.content,
+                    "traits": panel.result_rows(submission, result),
+                    "created_at": result.created_at,
+                }
                 for result in submission.results.order_by("-id")
             ],
             "reviews": submission.reviews.select_related("reviewer").order_by("-id"),
