@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
@@ -34,14 +35,18 @@ def result(request: HttpRequest, key: UUID) -> HttpResponse:
     submission = get_object_or_404(Submission, id=key)
     visitor = visitors.id_of(request.COOKIES)
     error = None
+    is_owner = submission.is_owned_by(visitor)
     if request.method == "POST":
         try:
-            return _handle_result_action(request, submission, is_owner=submission.is_owned_by(visitor))
+            return _handle_result_action(request, submission, is_owner)
         except InputError as refusal:
             error = refusal
     latest = submission.latest_result()
-    context = panel.result_context(submission, latest, visitor) if latest else {"submission": submission}
-    context |= {"error": error, "has_sample": consent.has_sample(submission)}
+    context: dict[str, Any] = {"submission": submission, "error": error}
+    if latest:
+        context |= panel.result_context(submission, latest, visitor)
+    if latest and is_owner and not submission.consented_at:  # only then does the page ask for consent
+        context["has_sample"] = consent.has_sample(submission)
     response = render(request, "result.html", context, status=status_of(error))
     if submission.status == Submission.Status.PENDING:
         response["Refresh"] = "2"
