@@ -87,10 +87,14 @@ class BatchJob:
         if rows[0].attempts >= claims.MAX_ATTEMPTS:
             return [failures.FAILURE] * len(rows)
         try:
-            self._group = group = self._group or Group(scorer, [record_of(row) for row in rows], Options())
-            if group.reading:
-                group.reading.step()
-            return [] if group.reading and not group.reading.done else [each.outcome for each in group.predictions()]
+            if self._group is None:
+                self._group = Group(scorer, [record_of(row) for row in rows], Options())
+            reading = self._group.reading
+            if reading:  # there is none if every row was refused
+                reading.step()
+                if not reading.done:
+                    return []
+            return [prediction.outcome for prediction in self._group.predictions()]
         except Exception as error:
             failures.log(error)
             return [failures.FAILURE] * len(rows)
