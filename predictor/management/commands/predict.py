@@ -20,6 +20,12 @@ from ..base import InklingCommand, add_by_author, add_model, check_output
 _PIPED = Path("-")
 
 
+def _check_output_is_no_text(output: Path, inputs: list[Path]) -> None:
+    is_document = output.suffix.lower() in DOCUMENTS
+    if is_document and any(output.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise CommandError(f"--output {output} would be read as one of the texts. Put it outside their folder.")
+
+
 def _default_format(output: Path | None) -> str:
     suffix = output.suffix.lower()[1:] if output else ""
     return suffix if suffix in ("csv", "jsonl") else "table"
@@ -51,12 +57,7 @@ class Command(InklingCommand):
             raise CommandError(f"--{next(iter(given_demographics))} goes with --text. A table has a column for it.")
         if output:
             check_output(output, *paths)
-        if (
-            output
-            and output.suffix.lower() in DOCUMENTS
-            and any(output.resolve().is_relative_to(path.resolve()) for path in paths)
-        ):
-            raise CommandError(f"--output {output} would be read as one of the texts. Put it outside their folder.")
+            _check_output_is_no_text(output, paths)
 
         def records() -> Iterator[Record]:
             for path in paths:
