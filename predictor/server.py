@@ -25,7 +25,8 @@ from .guards import wire
 from .shared import database, notices, site_model
 from .studies.questionnaire import offered
 from .submissions import erasure, waiting
-from .worker import dispatch, periodic, preview, scheduler
+from .worker import dispatch, periodic, preview
+from .worker.scheduler import scoring
 from .worker.sweep import sweep
 
 _WILDCARD_HOSTS = ("0.0.0.0", "[::]")
@@ -93,7 +94,7 @@ def serve(host: str, port: int) -> None:
     with ExitStack() as stack:
         stack.callback(dispatch.stop)
         if not settings.REDIS_URL:
-            stack.enter_context(scheduler.running())
+            stack.enter_context(scoring())
             stack.enter_context(periodic.repeating(sweep))
             server.run_essential(preview.listen())
         stack.enter_context(periodic.repeating(erasure.tidy))

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from django.conf import settings
 
-from . import heartbeat, scheduler
-from .scheduler import Job, Priority
+from . import heartbeat
+from .scheduler import Job, Priority, scheduler
 
 # Nobody waits for Redis, and no visitor's text waits behind the sending of bulk work.
 _SENDERS = {priority: ThreadPoolExecutor(1, "sender") for priority in (Priority.SUBMISSION, Priority.BULK)}
@@ -29,7 +29,7 @@ def is_waiting(priority: Priority) -> bool:
     """Return whether any job of this priority is still queued."""
     if settings.REDIS_URL:
         return bool(heartbeat.redis().llen(_queue_name(priority)))
-    return scheduler.has(priority)
+    return scheduler.has_unfinished(priority)
 
 
 def stop() -> None:

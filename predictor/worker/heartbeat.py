@@ -7,7 +7,8 @@ from django.conf import settings
 from redis import Redis
 
 from ..shared import site_model
-from . import claims, scheduler
+from . import claims
+from .scheduler import scheduler
 
 DEAD_AFTER_SECONDS = 10
 

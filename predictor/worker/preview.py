@@ -8,7 +8,8 @@ from inkling.scoring.reading import Reading
 from inkling.scoring.scorer import Scorer
 
 from ..shared import notices
-from . import claims, failures, scheduler
+from . import claims, failures
+from .scheduler import Priority, scheduler
 
 
 def channel_of(worker: str) -> str:
@@ -46,6 +47,6 @@ async def listen() -> None:
         if "entries" in message:
             job = _PreviewJob(UUID(message["id"]), [Entry(*fields) for fields in message["entries"]])
             jobs[message["id"]] = job
-            scheduler.enqueue(job, scheduler.Priority.PREVIEW)
+            scheduler.enqueue(job, Priority.PREVIEW)
         elif earlier_job := jobs.get(message["id"]):
             earlier_job.withdrawn = True

@@ -16,9 +16,9 @@ from inkling.core.errors import InklingError
 from personality_site.celery import TASK_NAME, app
 
 from ..shared import notices, site_model
-from . import claims, dispatch, heartbeat, periodic, preview, scheduler
+from . import claims, dispatch, heartbeat, periodic, preview
 from .batch import BatchJob
-from .scheduler import Priority
+from .scheduler import Priority, scheduler, scoring
 from .submission import SubmissionJob
 from .sweep import sweep
 
@@ -35,9 +35,9 @@ def receive_job(kind: str, key: str, priority: int) -> None:
     waiting in Redis and every submission here has been started.
     """
     scheduler.enqueue(_JOB_CLASSES[kind](UUID(key)), Priority(priority))
-    while not scheduler.wait_for_lane(_POLL_SECONDS) and state.should_stop is None:
+    while not scheduler.wait_for_idle_thread(_POLL_SECONDS) and state.should_stop is None:
         with suppress(RedisError):
-            if scheduler.has_room() and dispatch.is_waiting(Priority.SUBMISSION):
+            if not scheduler.has_unstarted_submission() and dispatch.is_waiting(Priority.SUBMISSION):
                 return
 
 
@@ -47,7 +47,7 @@ def is_alive_here() -> bool:
 
 
 def work(threads: int) -> None:
-    with scheduler.running(threads):
+    with scoring(threads):
         _run_celery()
 
 
