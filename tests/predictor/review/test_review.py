@@ -2,7 +2,7 @@
 
 import csv
 import io
-import time
+from signal import SIGTERM
 
 import pytest
 from playwright.sync_api import expect
@@ -92,21 +92,25 @@ def test_deleting_in_the_admin_or_the_api_leaves_no_byte(page, fresh_site):
 
 
 def test_nothing_expires_unless_the_site_sets_a_period(fresh_site, tmp_path):
-    old, new = (fresh_site.http(PATH, {"text": f"{age}marker {ESSAY}"})[1] for age in ("old", "new"))
-    fresh_site.finished(
-        fresh_site.upload("/api/v1/batches", {"file": write_csv(tmp_path / "t.csv", [{"text": "oldmarker"}])})[1]
-    )
-    with fresh_site.database() as database:
+    site = fresh_site
+    _, new = (site.http(PATH, {"text": f"{age}marker {ESSAY}"})[1] for age in ("old", "new"))
+    site.finished(site.upload("/api/v1/batches", {"file": write_csv(tmp_path / "t.csv", [{"text": "oldmarker"}])})[1])
+    with site.database() as database:
         database.execute("UPDATE predictor_submission SET created_at = '2001-01-01' WHERE text LIKE 'old%'")
         database.execute("UPDATE predictor_batch SET created_at = '2001-01-01'")
-    fresh_site.kill()
-    fresh_site.start()
-    time.sleep(1)  # it tidies as it starts
-    assert fresh_site.http(f"{PATH}/{old['id']}")[0] == 200
+    site.kill()
+    site.start()
+    assert site.http("/healthz")[0] == 200
+    # The site tidies as it starts, and a clean stop waits for that to end.
+    assert site.kill(SIGTERM) == 0
+    assert len(site.rows()) == 2
+    assert len(site.sql("SELECT id FROM predictor_batch")) == 1
+    assert site.holds("oldmarker")
 
-    fresh_site.kill()
-    fresh_site.settings["INKLING_RETENTION_DAYS"] = 30
-    fresh_site.start()
-    until(lambda: not fresh_site.holds("oldmarker"))
-    assert fresh_site.http(f"{PATH}/{new['id']}")[0] == 200
-    assert "for 30 days" in fresh_site.http("/")[1]
+    site.settings["INKLING_RETENTION_DAYS"] = 30
+    site.start()
+    until(lambda: not site.holds("oldmarker"))
+    assert len(site.rows()) == 1
+    assert site.sql("SELECT id FROM predictor_batch") == []
+    assert site.http(f"{PATH}/{new['id']}")[0] == 200
+    assert "for 30 days" in site.http("/")[1]
