@@ -10,14 +10,14 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from inkling.scoring.ensemble import Ensemble
 from personality_site.cli import main
 
-readings = Ensemble.readings
+outputs = Ensemble.outputs
 
 
 def poisoned(self, window, states):
     if "POISON" in window.text:
         os.kill(os.getpid(), signal.SIGKILL)
-    return readings(self, window, states)
+    return outputs(self, window, states)
 
 
-Ensemble.readings = poisoned
+Ensemble.outputs = poisoned
 main()

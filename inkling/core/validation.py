@@ -52,8 +52,9 @@ class Entry:
 
     @classmethod
     def cleaned(cls, text: str, demographics: Demographics) -> "Entry":
-        """For a text that has passed `validate` before."""
+        """For a stored text. It passed `validate` once, but an earlier version may have counted more of its words."""
         prose = cleaning.clean(text)
+        _check_enough_words(prose)
         return cls(prose.text, demographics, left_out=prose.left_out)
 
 

@@ -64,6 +64,8 @@ def reference() -> dict[str, tuple[float, float]]:
 def most_unusual(text: str) -> list[Cue]:
     """Return the most unusual cues first. A short text's rates swing by chance, so they must differ more to count."""
     length, occurrences = style.count(text)
+    if not length:
+        return []
     cues = []
     for name, (rate, variance) in reference().items():
         count = occurrences[name].total()

@@ -13,6 +13,7 @@ from inkling.evaluation import report
 from inkling.evaluation.stored import Figures
 from inkling.files import columns, wassa
 from inkling.files.documents import MAX_UNPACKED_MB
+from inkling.files.text_table import column_names
 
 from ..batches import lifecycle, outcome
 from ..guards import throttle
@@ -129,7 +130,7 @@ def _findings_context(batch: Batch) -> dict[str, Any]:
                 for name, published in wassa.PUBLISHED.items()
                 for track in figures.tracks
             ]
-        header = list(dict.fromkeys(name for row in rows for name in row))
+        header = column_names(rows)
         cells = [[row.get(name, "") for name in header] for row in rows]
         sections.append({"title": section["title"], "size": report.size_of(figures), "header": header, "rows": cells})
     return {

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from inkling.core.errors import InputError
 from inkling.core.notes import codes_of
 from inkling.core.validation import Entry
 from inkling.scoring.reading import Reading
@@ -36,6 +37,9 @@ class SubmissionJob:
             return self._advance(scorer)
         except db.Error:
             raise
+        except InputError as error:
+            self._fail(error)
+            return False
         except Exception as error:
             failures.log(error)
             self._fail()
@@ -84,8 +88,8 @@ class SubmissionJob:
         self._reading = scorer.begin([Entry.cleaned(text, demographics) for text in row.texts], row.wants_effect)
         return True
 
-    def _fail(self) -> None:
-        self._finish(status=Submission.Status.FAILED, error=failures.FAILURE.as_json())
+    def _fail(self, error: InputError = failures.FAILURE) -> None:
+        self._finish(status=Submission.Status.FAILED, error=error.as_json())
 
     def _finish(self, **fields: Any) -> int:
         count = self._pending.update(completed_at=timezone.now(), claim="", **fields)

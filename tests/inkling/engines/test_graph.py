@@ -22,7 +22,7 @@ from inkling.scoring.scorer import EnsembleScorer
 from inkling.training.recipe import load_recipe
 from tests.made_up import ESSAY, long_text
 from tests.sites import Site
-from tests.support import CORPORA, MANAGE, require, run, until
+from tests.support import CORPORA, MANAGE, ROOT, require, run, until
 
 
 @pytest.fixture
@@ -58,6 +58,16 @@ def test_neither_predict_nor_serve_imports_torch_once_the_graph_is_cached(scorer
     for log in (site.log, run("predict", "--text", ESSAY, program=program).stderr):
         imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
         assert imported & {"onnxruntime", "torch", "transformers"} == {"onnxruntime"}
+
+
+def test_onnx_runtime_keeps_no_device_id(tmp_path):
+    def files_after(script, home):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+        subprocess.run([sys.executable, "-c", script], env=environment | {"HOME": str(home)}, cwd=ROOT, check=True)
+        return list(home.rglob("deviceid"))
+
+    assert not files_after("import inkling.engines.graph", tmp_path)
+    require(files_after("import onnxruntime", tmp_path), "this build of ONNX Runtime has no telemetry to turn off")
 
 
 def test_a_damaged_cache_is_built_again(tiny, cache):

@@ -47,6 +47,11 @@ def test_a_row_scored_twice_keeps_its_first_result(row, new_job):
     assert [result.content["prompt"] for result in row.results.all()] == ["A person, age is 30."]
 
 
+def test_a_stored_text_with_too_little_prose_left_fails_with_that_cause(row, new_job):
+    type(row).objects.filter(id=row.id).update(text=f"> {ESSAY}")
+    assert finish(new_job(), row)["error"]["code"] == "too_short"
+
+
 def test_a_text_that_breaks_the_scorer_fails_and_stays_out_of_the_log(row, new_job, monkeypatch, caplog):
     caplog.handler.setFormatter(Formatter())  # the first to format a traceback decides it for all
 
