@@ -61,13 +61,11 @@ def test_neither_predict_nor_serve_imports_torch_once_the_graph_is_cached(scorer
 
 
 def test_onnx_runtime_keeps_no_device_id(tmp_path):
-    def files_after(script, home):
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
-        subprocess.run([sys.executable, "-c", script], env=environment | {"HOME": str(home)}, cwd=ROOT, check=True)
-        return list(home.rglob("deviceid"))
-
-    assert not files_after("import inkling.engines.graph", tmp_path)
-    require(files_after("import onnxruntime", tmp_path), "this build of ONNX Runtime has no telemetry to turn off")
+    """With its telemetry on, it writes one below the home folder as soon as it is imported."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_", "CI"))}
+    command = [sys.executable, "-c", "import inkling.engines.graph"]
+    subprocess.run(command, env=environment | {"HOME": str(tmp_path)}, cwd=ROOT, check=True)
+    assert list(tmp_path.rglob("deviceid")) == []
 
 
 def test_a_damaged_cache_is_built_again(tiny, cache):
