@@ -10,6 +10,7 @@ from ..core.traits import Floats
 from ..core.validation import Entry
 from .bundle import Bundle
 from .ensemble import Ensemble
+from .head import kind_of
 from .reading import Reading
 
 
@@ -50,7 +51,7 @@ class EnsembleReading(Reading):
         return self._ensemble.heads.logits(totals / self._tokens_read, self._strength, given)
 
     def _corpus(self) -> int:
-        return int((self._weights @ self._resemblances("")).argmax())
+        return kind_of(self._weights @ self._resemblances(""), self._manifest.general)
 
     def _resemblances(self, prompt: str) -> Floats:
         """[members, kinds of writing]"""

@@ -12,10 +12,19 @@ from ..core.demographics import Demographics, as_numbers
 from ..core.errors import BundleError
 from ..core.traits import Floats
 
+_CLEAR_RESEMBLANCE = 0.8
+
 
 def evidence(words: int, half_words: int) -> float:
     """From 0 to 1: how far this much text may move a logit away from the mean."""
     return words / (words + half_words)
+
+
+def kind_of(resemblance: Floats, has_general: bool) -> int:
+    """The kind of writing that a text counts as. Unless it clearly resembles a corpus, that is the last, general one."""
+    if has_general and resemblance.max() < _CLEAR_RESEMBLANCE:
+        return len(resemblance) - 1
+    return int(resemblance.argmax())
 
 
 @dataclass(frozen=True)

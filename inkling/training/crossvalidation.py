@@ -11,6 +11,7 @@ import torch
 from ..core.traits import Floats, Scale, to_scores
 from ..scoring.bundle import Member
 from ..scoring.calibration import Situation
+from ..scoring.head import kind_of
 from .corpora import Author
 from .trainer import Trainer, Training
 from .views import Extent, View
@@ -91,9 +92,8 @@ def _held_out(trainer: Trainer, training: Training, views: list[View], fold_of: 
         for member in members
     ]
     logits = np.stack([output["logits"].numpy() for output in outputs], axis=1)  # [views, members, traits]
-    resemblance = sum(
-        member.weight * output["resemblance"].numpy() for member, output in zip(members, outputs, strict=True)
-    )
+    by_member = [output["resemblance"].numpy() for output in outputs]
+    resemblance = np.average(by_member, axis=0, weights=[member.weight for member in members])  # [views, kinds]
 
     targets = trainer.targets(training.authors)
     means = {trait: scale.mean for trait, scale in targets.scales.items()}
@@ -103,14 +103,14 @@ def _held_out(trainer: Trainer, training: Training, views: list[View], fold_of: 
         HeldOut(
             view=view,
             fold=fold_of[view.author],
-            situation=view.situation._replace(corpus=int(resembled)),
+            situation=view.situation._replace(corpus=kind_of(resembled, trainer.general)),
             scores=scores(row, members),
             equated=targets.equated(view.author),
             means=means,
             members={member.name: scores(row, [member]) for member in members},
             kinds={kind: scores(row, [member for member in members if member.kind == kind]) for kind in kinds},
         )
-        for view, row, resembled in zip(views, logits, np.argmax(resemblance, axis=1), strict=True)
+        for view, row, resembled in zip(views, logits, resemblance, strict=True)
     ]
 
 

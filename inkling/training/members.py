@@ -1,28 +1,35 @@
 """Fitting the members of an ensemble to a set of authors."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..core.traits import Floats
+import numpy as np
+
+from ..core.traits import TRAITS, Floats
 from ..engines.backbone import Checkpoint, fetch, pinned
 from ..engines.encoder import best_device
 from ..scoring.bundle import Backbone, Member
 from ..scoring.windows import Windower
-from .corpora import Corpus
+from .corpora import Author, Corpus
 from .fitting import Fitted
 from .folds import sample_of
 from .full_tuning import FullTuning
-from .heads import fit_head, view_logits
+from .heads import Knowledge, fit_head, view_logits
 from .layer_tuning import LayerTuning, TunedLayers
 from .ratings import Ratings, digest_of, made_up_ratings, ratings_of
 from .recipe import Recipe
+from .targets import Targets
 from .trainer import Trainer, Training
 from .views import View, clean_views
-from .vocabulary import fit_vocabulary, ngram_features
+from .vocabulary import NgramFeatures, fit_vocabulary
 from .work import Work, checkpoint_of
+
+_LIKE_A_CORPUS = {"reaction"}  # made-up texts of these kinds are no examples of other writing
+_GATE_STRIDE = 8  # one made-up text in so many shows the gate what other writing is like
 
 
 def members_of(recipe: Recipe) -> list[Member]:
@@ -69,8 +76,8 @@ class EnsembleTrainer(Trainer):
             for author in self.authors
             for view in clean_views(author, windower, recipe.prompt, rereading=author in self.sample)
         ]
-        self._made_up_views = [View.of(a, "author", {}, "none", windower.cut(a.texts[0])) for a in self.made_up]
-        self._others = [view for view in self._made_up_views if view.author.key[0] != "reaction"][::8]
+        others = [author for author in self.made_up if author.key[0] not in _LIKE_A_CORPUS][::_GATE_STRIDE]
+        self._other_writing = [View.of(a, "author", {}, "none", windower.cut(a.texts[0])) for a in others]
 
     def declared(self) -> dict[str, Any]:
         backbone = self.tuning.backbone if isinstance(self.tuning, LayerTuning) else None
@@ -103,17 +110,31 @@ class EnsembleTrainer(Trainer):
         layers = self.layers(self.tuning, training)
         featurise = partial(layers.features, member.name)
         if layers.encoder is None:
-            head = fit_head(self.whole(authors), featurise, targets, self.recipe, len(self.corpora))
+            views, known = self.whole(authors), Knowledge()
         else:
             # A tuned encoder has learned to see past the prompt, so its heads need only the texts without one.
-            views = [view for view in self.whole(authors & self.sample) if not view.demographics]
-            impressions = layers.members[member.name].impressions
-            head = fit_head(views, featurise, targets, self.recipe, len(self.corpora), impressions, self._others)
+            views = self._unprompted(authors & self.sample)
+            known = replace(self._knowledge(views, targets), impressions=layers.members[member.name].impressions)
+        head = fit_head(views, featurise, targets, self.recipe, len(self.corpora), known)
         return Fitted(head, featurise, partial(layers.save_adapters, member.name))
 
     def _fit_ngrams(self, training: Training) -> Fitted:
-        views = self.whole(training.authors)
+        views, targets = self._unprompted(training.authors), self.targets(training.authors)
         vocabulary = fit_vocabulary(views)
-        featurise = partial(ngram_features, vocabulary)
-        head = fit_head(views, featurise, self.targets(training.authors), self.recipe, len(self.corpora))
+        featurise = NgramFeatures(vocabulary)
+        head = fit_head(views, featurise, targets, self.recipe, len(self.corpora), self._knowledge(views, targets))
         return Fitted(head, featurise, vocabulary.save)
+
+    def _unprompted(self, authors: Collection[Author]) -> list[View]:
+        """Each author whole and once, with their demographics as numbers alone."""
+        views = [view for view in self.whole(authors) if not view.demographics]
+        return [replace(view, demographics=view.author.demographics) for view in views]
+
+    def _knowledge(self, views: Sequence[View], targets: Targets) -> Knowledge:
+        ratings = {
+            view.author: np.array([rating.values[list(TRAITS).index(trait)] for trait in targets.scales])
+            for view in views
+            for rating in self.ratings.get(view.author, [])
+            if rating.level == "author"
+        }
+        return Knowledge(ratings=ratings, other_writing=self._other_writing)

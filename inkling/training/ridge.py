@@ -43,3 +43,9 @@ def ridge(features: Matrix, targets: Floats, author: Any) -> tuple[Floats, Float
     tries = [cross_val_predict(m, features, turned, groups=author, cv=folds).reshape(turned.shape) for m in models]
     best = int(np.argmin([((held_out - turned) ** 2).mean() for held_out in tries]))
     return np.atleast_2d(models[best].fit(features, turned).coef_).T @ components.T, tries[best] @ components.T
+
+
+def ridge_at(features: Matrix, targets: Floats, penalty: float) -> Floats:
+    """Weights [features, traits] at this penalty, which is in units of the features' total variance."""
+    model = Ridge(penalty * total_variance(features), tol=1e-3).fit(features.astype(np.float64), targets)
+    return np.atleast_2d(model.coef_).T

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -32,10 +33,16 @@ def fit_vocabulary(views: Sequence[View]) -> Vocabulary:
     return Vocabulary({ngram: round(1 + math.log((1 + total) / (1 + windows[ngram])), 3) for ngram in common})
 
 
-def ngram_features(vocabulary: Vocabulary, pieces: Sequence[Piece]) -> sparse.csr_array:
-    places, values, _ = zip(*(vocabulary.occurrences(window) for _, window in pieces), strict=True)
-    rows = np.repeat(np.arange(len(pieces)), [len(found) for found in places])
-    return sparse.csr_array((np.concatenate(values), (rows, np.concatenate(places))), (len(pieces), len(vocabulary)))
+class NgramFeatures:
+    """Pieces as rows of TF-IDF. Each window's n-grams are counted once."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._width, self._occurrences = len(vocabulary), cache(vocabulary.occurrences)
+
+    def __call__(self, pieces: Sequence[Piece]) -> sparse.csr_array:
+        places, values, _ = zip(*(self._occurrences(window) for _, window in pieces), strict=True)
+        rows = np.repeat(np.arange(len(pieces)), [len(found) for found in places])
+        return sparse.csr_array((np.concatenate(values), (rows, np.concatenate(places))), (len(pieces), self._width))
 
 
 def fit_usage(authors: Sequence[Author], made_up: Sequence[Author] = ()) -> Usage:
