@@ -21,7 +21,7 @@ def evidence(words: int, half_words: int) -> float:
 
 
 def kind_of(resemblance: Floats, has_general: bool) -> int:
-    """The kind of writing that a text counts as. Unless it clearly resembles a corpus, that is the last, general one."""
+    """The kind of writing that a text counts as: the last, general one, unless it clearly resembles a corpus."""
     if has_general and resemblance.max() < _CLEAR_RESEMBLANCE:
         return len(resemblance) - 1
     return int(resemblance.argmax())
