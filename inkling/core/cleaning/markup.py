@@ -16,8 +16,10 @@ _NOT_TEXT = regex.compile(
     r"|^ {0,3}```[^`\n]*\n(?:(?!```).)*+```|<[!?](?:doctype|xml)[^<>]*+>",
     regex.DOTALL | regex.IGNORECASE | regex.MULTILINE,
 )
+_ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++)"""
+# An attribute with no value counts only after one that has a value, or "a<b and c>d" would be a tag.
 _TAG = regex.compile(
-    r"""</?(?P<name>[a-z][a-z0-9:-]{0,30})(?:\s++[\w:-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++))*+\s*+/?>"""
+    rf"</?(?P<name>[a-z][a-z0-9:-]{{0,30}})(?:{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s++[\w:-]++)*+)?\s*+/?>"
     r"|\[/?(?P<name>[biu]|url|color|size|font|list|spoiler|center)(?:=[^\[\]]{0,500})?\]",
     regex.IGNORECASE,
 )
@@ -49,6 +51,7 @@ def with_plain_line_breaks(text: str) -> str:
 
 def without_markup(text: str) -> str:
     text = _TAG.sub(_in_place_of_tag, _NOT_TEXT.sub("\n", text))
+    # Entities come after the tags, since a tag that is escaped was typed as text.
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = _LABELLED_LINK.sub(r"\1", _IMAGE.sub("", text))
     text = _EMPHASIS.sub(r"\2", _LINE_MARK.sub(" ", text))

@@ -28,6 +28,7 @@ def test_the_same_writing_is_read_the_same_however_it_was_pasted():
         (f'<div class="post"><p>I <b>walk</b>ed the dog by the river.</p><br/>{SECOND}&nbsp;</div>', "markup"),
         (f"<style>p {{ color: red }}</style><!-- draft -->{PLAIN}<script>if (a < b) go()</script>", "markup"),
         (f"## {FIRST}\n\n---\n- Then I made **soup** for [my father](https://example.org), who was _tired_.", "markup"),
+        (f'<p class="a" hidden>{PLAIN}</p>', "markup"),
         (f"[b]{FIRST}[/b] {SECOND}\n```python\nprint(1)\n```", "markup"),
         (f"@sam {FIRST} Then I made #soup for my father, who was tired. #sunday #blessed", "markup"),
         (f"> Where were you?\n{FIRST}\n> And then?\n{SECOND}", "quoted replies"),

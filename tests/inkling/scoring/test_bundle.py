@@ -1,13 +1,20 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 from safetensors.numpy import load_file, save_file
 
 from inkling.core.errors import BundleError
+from inkling.core.paths import SHIPPED
+from inkling.core.validation import validate
 from inkling.engines.cpu import cpu_scorer
+from inkling.engines.network import TorchEngine
 from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import EnsembleScorer
+from tests.made_up import DIARY, ESSAY, PLANS
+from tests.support import INPUTS
 
 
 @pytest.fixture
@@ -49,6 +56,25 @@ def test_a_missing_or_mismatched_weight_is_an_error(copy, file, tensor, keep):
     save_file(tensors | ({tensor: cut} if keep else {}), path)
     edit(copy, lambda manifest: manifest.pop("checksums"))
     assert file[:-1] in refusal(copy).partition("cannot be loaded")[2]
+
+
+def test_a_bundle_of_format_1_scores_plain_prose_as_version_0_2_did():
+    """The bundle is the one that 0.2.0 shipped, and the expected scores and ranges are from that version's code."""
+    bundle = Bundle.open(INPUTS / "format-1")
+    scorer = EnsembleScorer(bundle, TorchEngine(bundle))
+    recorded = json.loads((INPUTS / "format-1-scores.json").read_text())
+    for text, expected in zip((ESSAY, DIARY, PLANS), recorded, strict=True):
+        result = scorer.score([validate(text, expected["demographics"], bundle.manifest.fields)])
+        scores = np.array([[score[key] for key in ("score", "low", "high")] for score in result["scores"].values()])
+        assert result["model"] == expected["model"]
+        assert scores[:, 0] == pytest.approx(np.array(expected["scores"])[:, 0], abs=0.0011)  # the last digit shown
+        assert scores == pytest.approx(np.array(expected["scores"]), abs=0.011)
+
+
+def test_a_damaged_encoder_is_noticed(tmp_path):
+    path = shutil.copytree(SHIPPED, tmp_path / "bundle") / "encoder" / "changes.safetensors"
+    path.write_bytes(path.read_bytes()[:-1] + b"\x01")
+    assert "encoder/changes.safetensors is damaged" in refusal(tmp_path / "bundle")
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):

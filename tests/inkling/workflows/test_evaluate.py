@@ -50,16 +50,17 @@ def test_the_shipped_model_gives_out_of_fold_figures_for_its_training_data(comma
 
 def test_the_shipped_models_cross_validated_r_is_clearly_above_zero():
     settings = CrossValidation.model_validate_json((SHIPPED / "figures.json").read_text()).settings
-    tracks = [track for setting in settings for track in setting.figures.tracks.values()]
-    assert len(tracks) == 9
-    assert all(track.low > 0 for track in tracks)
+    assert len({setting.corpus for setting in settings}) == 5
+    assert all(track.low > 0 for setting in settings for track in setting.figures.tracks.values())
 
 
-def test_the_shipped_models_ranges_hold_about_four_in_five():
+def test_the_shipped_models_ranges_hold_about_four_in_five_on_every_corpus_with_real_scores():
     settings = CrossValidation.model_validate_json((SHIPPED / "figures.json").read_text()).settings
-    coverages = [each.coverage for setting in settings for each in setting.figures.traits.values() if each.coverage]
-    assert len(coverages) == 36
+    with_scores = [setting for setting in settings if setting.corpus != "Essays"]
+    coverages = [trait.coverage for setting in with_scores for trait in setting.figures.traits.values()]
+    assert len(coverages) == 4 * (9 + 3 * 5)
     assert all(0.76 <= coverage <= 0.84 for coverage in coverages)
+    assert all(0.77 <= setting.figures.mean("coverage") <= 0.83 for setting in with_scores)
 
 
 def test_a_part_of_the_training_data_gets_the_stored_figures_never_new_ones(command, tiny, tmp_path):

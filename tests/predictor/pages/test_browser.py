@@ -80,9 +80,11 @@ def test_a_refusal_is_explained_and_keeps_the_text(page, site):
     submit(page, "Far too short.")
     expect(page.get_by_role("alert")).to_contain_text("at least 20 words")
     expect(page.get_by_label("Your text")).to_have_value("Far too short.")
-    submit(page, f"<img src=x onerror=boom()> {long_text(600)}")
+    submit(page, f"<img/src=x onerror=boom()> {long_text(600)}")
     expect(page.get_by_role("status")).to_contain_text("words scored")
-    expect(page.locator(".passage")).to_contain_text("<img src=x")
+    expect(page.locator(".passage")).to_contain_text(
+        "<img/src=x"
+    )  # a browser takes it for a tag, and cleaning does not
     expect(page.get_by_role("alert", include_hidden=True)).to_be_empty()
 
 
