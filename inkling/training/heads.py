@@ -23,6 +23,7 @@ from .views import View, owners, pooling
 # Where there are ratings, a head's target is a blend of them and the real scores, at a fixed penalty.
 _REAL_SHARE = 0.15
 _DENSE_PENALTY, _SPARSE_PENALTY = 2.0, 0.3
+_RECOVERED = 0.5  # about the share of the ratings' variance that a head recovers for new authors
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,8 @@ def _fit_to_scores(rows: _CorpusRows, start: Floats) -> tuple[Floats, Floats]:
 def _fit_to_ratings(rows: _CorpusRows, ratings: Floats, start: Floats | None) -> tuple[Floats, Floats]:
     """As `_fit_to_scores`, but mostly to the scores that the ratings suggest, which are far less noisy.
 
-    `start` is a map to the ratings themselves. So little of the target is the real scores that none is held out.
+    `start` is a map to the ratings themselves. The encoder remembers the ratings that it was tuned on, so holding
+    authors out of this fit would not show what the map explains of new ones. That is estimated instead.
     """
     ratings = ratings - ratings.mean(axis=0)
     to_scores = rating_map(ratings, rows.scores)
@@ -144,7 +146,7 @@ def _fit_to_ratings(rows: _CorpusRows, ratings: Floats, start: Floats | None) ->
         weight = gain * start @ to_scores
     penalty = _SPARSE_PENALTY if sparse.issparse(rows.features) else _DENSE_PENALTY
     change = ridge_at(rows.features @ rows.basis, blend - rows.read_by(weight), penalty)
-    return weight + rows.basis @ change / rows.strength.mean(), suggested
+    return weight + rows.basis @ change / rows.strength.mean(), _RECOVERED * suggested
 
 
 def wrap_linear(weight: Floats, bias: Floats, views: Sequence[View], featurise: Featurise, targets: Targets) -> Head:
