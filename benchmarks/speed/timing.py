@@ -7,18 +7,17 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from inkling.core.paths import EXAMPLE
-
 ROOT = Path(__file__).parents[2]
 MODEL = ROOT / "models" / "default"
 PARAGRAPH = 96  # words, which make about 110 tokens
 
-with EXAMPLE.open(encoding="utf-8", newline="") as _file:
-    _SENTENCES = [part for row in csv.DictReader(_file, delimiter="\t") for part in row["essay"][:-1].split(". ")]
+with (ROOT / "inkling" / "training" / "data" / "ratings" / "made-up.csv").open(encoding="utf-8", newline="") as _file:
+    _SENTENCES = sorted({part for row in csv.DictReader(_file) for part in row["text"][:-1].split(". ")})
 
 
 def prose(words: int, seed: int = 0) -> str:
-    return " ".join(". ".join(Random(seed).choices(_SENTENCES, k=words // 3)).split()[:words])
+    """No sentence comes twice, since repeats would be left out and not timed."""
+    return " ".join(". ".join(Random(seed).sample(_SENTENCES, words // 3)).split()[:words])
 
 
 def corpus(rows: int) -> Iterable[str]:
