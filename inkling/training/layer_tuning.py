@@ -68,11 +68,12 @@ class LayerTuning:
         self._tuned: dict[tuple[frozenset[Author], ...], TunedLayers] = {}
 
         self._shipped: Tuned | None = None
+        self.inherited_marks: set[str] = set()
         changed_layers, upper_layers = 0, backbone.tuned_layers
         if recipe.encoder == "ratings":
             changed_layers = upper_layers = min(recipe.encoder_layers, backbone.layers)
         elif recipe.encoder == "shipped" and (shipped := shipped_encoder(backbone, self._authors)):
-            self._shipped, changed_layers = shipped
+            self._shipped, changed_layers, self.inherited_marks = shipped
             adapters.apply_changes(split(checkpoint.model, changed_layers)[1], self._shipped.changes)
         self.backbone = backbone.model_copy(update={"encoder_layers": changed_layers})
 

@@ -68,6 +68,7 @@ class EnsembleTrainer(Trainer):
             self.tuning = FullTuning(checkpoint, windower, recipe)
         else:
             self.tuning = LayerTuning(checkpoint, backbone, windower, corpora, self.ratings, recipe, work)
+            self.inherited_marks = self.tuning.inherited_marks
 
         super().__init__(corpora, recipe, work, (backbone, checkpoint.digest(), digest_of(self.ratings)))
         self.members = members_of(recipe)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from safetensors.torch import load_file
 
@@ -13,8 +14,14 @@ from .tuning_setup import Tuned
 logger = logging.getLogger(__name__)
 
 
-def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Tuned, int] | None:
-    """The encoder and the number of layers that it changes, unless it cannot be used for these authors."""
+class ShippedEncoder(NamedTuple):
+    tuned: Tuned
+    layers: int  # how many upper layers it changes
+    marks: set[str]  # of the authors whom it learned from
+
+
+def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> ShippedEncoder | None:
+    """None, if it cannot be used with this backbone or for these authors."""
     bundle = Bundle.open(SHIPPED)
     shipped = bundle.manifest.backbone
     if shipped is None or shipped.digest != backbone.digest:
@@ -28,4 +35,5 @@ def shipped_encoder(backbone: Backbone, authors: Sequence[Author]) -> tuple[Tune
         )
         return None
     with loading(SHIPPED):
-        return Tuned(load_file(SHIPPED / CHANGES_FILE), load_file(SHIPPED / IMPRESSIONS_FILE)), shipped.encoder_layers
+        tuned = Tuned(load_file(SHIPPED / CHANGES_FILE), load_file(SHIPPED / IMPRESSIONS_FILE))
+    return ShippedEncoder(tuned, shipped.encoder_layers, bundle.fingerprints())

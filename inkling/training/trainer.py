@@ -38,6 +38,7 @@ class Trainer(ABC):
     views: list[View]
     per_author = False
     general = False  # whether it has a head for writing that is like none of its corpora
+    inherited_marks: Collection[str] = ()  # of the authors whom the model that it builds on learned from
     made_up: Sequence[Author] = ()  # the writers of any made-up texts that it learns from
 
     def __init__(self, corpora: Sequence[Corpus], recipe: Recipe, work: Work, resources: object) -> None:

@@ -58,12 +58,12 @@ def train(
     measured = HeldOutFigures(held_out, left_out, corpora, manifest.traits, usage)
     validation = measured.summary()
 
-    fingerprints = sorted({mark for author in authors for mark in marks_of(author.originals)})
+    fingerprints = {mark for author in authors for mark in marks_of(author.originals)}.union(trainer.inherited_marks)
     means = {trait: scale.mean for trait, scale in manifest.traits.items()}
     files = {
         bundle.CALIBRATION_FILE: calibrate(held_out, left_out, corpora, usage, means).model_dump_json(),
         bundle.FIGURES_FILE: validation.model_dump_json(exclude_none=True),
-        bundle.FINGERPRINTS_FILE: "\n".join(fingerprints),
+        bundle.FINGERPRINTS_FILE: "\n".join(sorted(fingerprints)),
     }
     with bundle.writing(output) as folder:
         logger.info("All authors.")

@@ -163,6 +163,7 @@ def test_a_users_model_builds_on_the_shipped_encoder_unless_that_has_met_their_a
     changes = "encoder/changes.safetensors"
     assert (tmp_path / "new" / changes).read_bytes() == (bundle.folder / changes).read_bytes()
     assert Bundle.open(tmp_path / "new").manifest.backbone.encoder_layers == 2
+    assert Bundle.open(tmp_path / "new").fingerprints() > bundle.fingerprints()  # so `evaluate` leaves those out too
     assert Bundle.open(tmp_path / "known").manifest.backbone.encoder_layers == 0
 
 
