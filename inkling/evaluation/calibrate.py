@@ -1,7 +1,7 @@
 """Out-of-fold scores to a bundle's calibration."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -90,10 +90,13 @@ def _misses(group: list[HeldOut], scores: list[float], trait: str) -> tuple[floa
     known = [(scored, score) for scored, score in zip(group, scores, strict=True) if trait in scored.equated]
     if not known:
         return None
-    # Among n authors, a new one falls below the kth with probability k / (n + 1), so the ends move out a little.
-    size = len({scored.view.author for scored, _ in known})
-    tail = max(100 * (0.1 * (size + 1) - 1) / max(size - 1, 1), 0)
-    low, high = np.percentile([scored.equated[trait] - score for scored, score in known], [tail, 100 - tail])
+    # Each author counts once, however many texts they wrote. Among n authors, a new one falls below the kth with
+    # probability k / (n + 1), so the ends move out a little.
+    texts = Counter(scored.view.author for scored, _ in known)
+    weights = [1 / texts[scored.view.author] for scored, _ in known]
+    tail = max((0.1 * (len(texts) + 1) - 1) / max(len(texts) - 1, 1), 0)
+    misses = [scored.equated[trait] - score for scored, score in known]
+    low, high = np.quantile(misses, [tail, 1 - tail], weights=weights, method="inverted_cdf")
     return round(float(low), 3), round(float(high), 3)
 
 

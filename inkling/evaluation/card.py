@@ -26,7 +26,7 @@ scores or demographics, and from texts that such a model wrote. People's own sco
 trait, and every figure below is measured against those scores alone.
 
 The encoder may therefore carry the rating model's stereotypes: that model was asked to use style, effort and the
-writer's likely age and gender, and it may measured dialects and non-native English unfairly. It may also have met the
+writer's likely age and gender, and it may judge dialects and non-native English unfairly. It may also have met the
 public corpora in its own training, which would make the figures on them too good.
 """
 
