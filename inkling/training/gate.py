@@ -39,4 +39,5 @@ def fit_gate(features: Matrix, kind: NDArray[np.intp], kinds: int) -> tuple[Floa
 
 
 def _spaced(rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_WINDOWS)).astype(int)]
+    places = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_WINDOWS)).astype(np.intp)
+    return np.asarray(rows[places])

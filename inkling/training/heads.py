@@ -170,7 +170,7 @@ def fit_numbers(views: Sequence[View], unexplained: Floats) -> tuple[Floats, Flo
     # Labels are standardised within their corpus, so the demographics are centred there too. A score is given
     # on the first corpus's scale, and so is measured from the mean of the first corpus that has the field.
     corpus, centred = _corpus(views), np.zeros(numbers.shape)
-    mean = np.full(numbers.shape[1], np.nan)
+    mean = np.full(len(as_numbers({})), np.nan)
     for index in np.unique(corpus):
         corpus_mean = numbers[corpus == index].mean(axis=0)
         centred[corpus == index] = (numbers[corpus == index] - corpus_mean).filled(0)
@@ -178,7 +178,7 @@ def fit_numbers(views: Sequence[View], unexplained: Floats) -> tuple[Floats, Flo
     number_range = np.stack([numbers.min(axis=0).filled(0), np.nan_to_num(mean), numbers.max(axis=0).filled(0)])
 
     given, author = np.array([bool(view.demographics) for view in views]), owners(views)
-    weight = np.zeros((centred.shape[1], unexplained.shape[1]))
+    weight = np.zeros((len(mean), unexplained.shape[1]))
     known = ~np.isnan(unexplained) & given[:, None]
     # Traits that are labelled for the same authors share a penalty, which makes its choice steadier.
     for rows in np.unique(known, axis=1).T:

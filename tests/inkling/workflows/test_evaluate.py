@@ -24,7 +24,7 @@ def r_of(output, trait):
 def test_r_is_that_of_the_scores_and_a_gold_file_gives_the_same(command, tiny, tiny_scorer, tmp_path):
     rows = [{name: row[name] for name in ("author", "text", "openness")} for row in made_up.planted(15, seed=7)]
     output = command("evaluate", made_up.write_csv(tmp_path / "all.csv", rows), "--model", tiny)
-    scores = [tiny_scorer.score([Entry(row["text"], {})])["scores"]["openness"]["score"] for row in rows]
+    scores = [tiny_scorer.score([Entry.cleaned(row["text"], {})])["scores"]["openness"]["score"] for row in rows]
     assert r_of(output, "openness") == pytest.approx(np.corrcoef(scores, [r["openness"] for r in rows])[0, 1], abs=1e-3)
 
     gold = made_up.write_csv(tmp_path / "gold.csv", [{"openness": row.pop("openness")} for row in rows])
