@@ -7,6 +7,10 @@ from transformers import AutoModel, AutoTokenizer
 from inkling.core.demographics import as_numbers
 from inkling.core.paths import SHIPPED
 from inkling.core.validation import Entry
+from inkling.engines.cpu import cpu_scorer
+from inkling.engines.network import TorchEngine
+from inkling.scoring.bundle import Bundle
+from inkling.scoring.scorer import EnsembleScorer
 from tests.made_up import DIARY, ESSAY
 from tests.sites import Site
 from tests.support import ask
@@ -43,10 +47,15 @@ def test_exported_members_give_the_ensembles_logits(exported, float32, demograph
         assert logits == pytest.approx(list(member["logits"].values()), abs=1e-4)
 
 
-def test_a_bundle_of_whole_checkpoints_is_served_without_the_backbone(exported, float32, tmp_path):
-    assert not list(exported.rglob("adapters*"))
+def test_a_bundle_of_whole_checkpoints_scores_as_its_source_does(exported, float32):
+    bundle, entries = Bundle.open(exported), [Entry(DIARY, {"age": 40})]
+    result, expected = EnsembleScorer(bundle, TorchEngine(bundle)).score(entries), float32.score(entries)
+    for member, original in zip(result["members"], expected["members"], strict=True):
+        assert member["logits"] == pytest.approx(original["logits"], abs=1e-4)
+
+
+def test_a_bundle_of_whole_checkpoints_is_served_without_the_backbone(exported, tmp_path):
+    assert not [*exported.rglob("adapters*"), *exported.rglob("changes*")]
     with Site(tmp_path, exported, HF_HOME=tmp_path / "empty", HF_HUB_OFFLINE=1) as site, site.socket() as socket:
         result = ask(socket, DIARY, age=40)["result"]
-    expected = float32.score([Entry(DIARY, {"age": 40})])
-    for member, original in zip(result["members"], expected["members"], strict=True):
-        assert member["logits"] == pytest.approx(original["logits"], abs=0.02)
+    assert result["members"] == cpu_scorer(Bundle.open(exported)).score([Entry(DIARY, {"age": 40})])["members"]
