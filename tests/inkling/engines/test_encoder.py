@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from inkling.engines.batches import Batch
+from inkling.engines.batches import PaddedBatch
 from inkling.engines.encoder import split
 from inkling.engines.graph import INPUT, session
 from inkling.engines.graph_build import export_graph
@@ -36,6 +36,6 @@ def test_features_are_the_mean_of_the_window_whatever_the_padding():
     model = tiny_model()
     trunk, top = split(model, 2)
     short = Passage((1, 10, 11, 20, 21, 22, 2), start=3)
-    batch = Batch.of([short, Passage(tuple(range(4, 90)), start=1)], CPU)
+    batch = PaddedBatch.of([short, Passage(tuple(range(4, 90)), start=1)], CPU)
     expected = model(torch.tensor([short.ids])).last_hidden_state[0, 3:6].mean(0)
     torch.testing.assert_close(batch.mean(top(trunk.of(batch), batch.padding))[0], expected, atol=1e-4, rtol=0)

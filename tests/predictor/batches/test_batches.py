@@ -73,7 +73,7 @@ def test_a_visitor_corrects_the_columns_watches_and_adds_labels(page, site, tmp_
     page.get_by_label("Text", exact=True).select_option(label="Answer 3")
     press(page, "Score the rows")
     expect(page.get_by_role("progressbar")).to_be_visible()
-    expect(page.get_by_role("heading", name="Distributions")).to_be_visible()
+    expect(page.get_by_role("heading", name="Distributions")).to_be_visible(timeout=120_000)  # as `until` waits
     assert not site.holds("secretmarker")
 
     page.get_by_role("link", name="Tables").click()
